@@ -1,0 +1,1 @@
+"""Benchmarks and a team's own tables, read into one example schema."""

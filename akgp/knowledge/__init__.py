@@ -1,0 +1,1 @@
+"""Knowledge sources, read into immutable snapshots."""

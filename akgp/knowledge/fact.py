@@ -1,0 +1,17 @@
+"""A fact in words, as people and models see it."""
+
+from typing import NamedTuple
+
+DESCRIBED_AS = "is described as"
+"""The relation from a passage's subject (or an entity) to the passage's (or description's) text."""
+
+
+class Fact(NamedTuple):
+    """`Fact("trumpet", "at location", "jazz club")`. A negated fact has a relation such as `not capable of`."""
+
+    head: str
+    relation: str
+    tail: str
+
+    def __str__(self) -> str:
+        return f"{self.head} {self.relation} {self.tail}"

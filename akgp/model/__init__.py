@@ -1,0 +1,1 @@
+"""The method, one part to a file."""

@@ -1,0 +1,1 @@
+"""The stages that both `dvc repro` and the Prefect flows run."""

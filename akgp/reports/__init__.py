@@ -1,0 +1,1 @@
+"""Leaderboards and the paper's tables, built from the store."""

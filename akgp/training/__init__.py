@@ -1,0 +1,1 @@
+"""The two training stages, checkpoints and prediction."""

@@ -1,0 +1,1 @@
+"""Tuning the generative backbone with Eq. 10."""

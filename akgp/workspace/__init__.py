@@ -1,0 +1,1 @@
+"""A workspace: its folders, its params.yaml, and how a new one is made."""

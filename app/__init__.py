@@ -1,0 +1,1 @@
+"""The Streamlit app: thin, over akgp.store, akgp.reports and akgp.ratings."""

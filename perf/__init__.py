@@ -1,0 +1,1 @@
+"""Speed measurements beside a peer. Run them with `python -m perf`."""
