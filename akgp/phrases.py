@@ -1,0 +1,75 @@
+"""The one way in which answers and entities are matched: `The Dogs.` is `dog`."""
+
+import re
+import unicodedata
+from functools import lru_cache
+
+ARTICLES = frozenset({"a", "an", "the"})
+
+_FUNCTION_WORDS = """
+    about above after all also am and any are as at be been before being below between both but by can
+    could did do doe does down during each for from had has have he her here him his how i if in into is
+    it its many may me might more most much must my no nor not of off on one only or other our out over
+    own same shall she should so some such than that their them then there these they this those through
+    to too under up us very was we were what when where which while who whom whose why will with would
+    you your
+"""
+STOPWORDS = ARTICLES | frozenset(_FUNCTION_WORDS.split())
+
+_NOT_PLURAL = """
+    alias always athletics atlas besides bias canvas chaos christmas clothes diabetes does economics
+    electronics gymnastics jeans lens mars mathematics news olympics overalls pajamas pants paris perhaps
+    physics pliers politics rabies scissors series shorts sometimes species sunglasses texas tongs towards
+    trousers
+"""
+_ADD_S = """
+    ache avalanche axe bikini brownie cache calorie cookie emu genie goalie headache hippie hoodie kiwi
+    magpie menu moustache mousse movie mustache necktie niche prairie quiche rookie safari selfie ski
+    smoothie taxi toothache tutu veggie zombie zucchini
+"""
+_ADD_ES = """
+    atlas bonus buffalo bus cactus campus canvas circus domino echo flamingo gas hero iris lens mango
+    mosquito octopus potato tomato tornado torpedo virus volcano walrus
+"""
+_F_TO_VES = "bookshelf calf elf half hoof leaf loaf scarf shelf thief wolf"
+_SINGULARS = {
+    **{word: word for word in _NOT_PLURAL.split()},
+    **{f"{word}s": word for word in _ADD_S.split()},
+    **{f"{word}es": word for word in _ADD_ES.split()},
+    **{f"{word[:-1]}ves": word for word in _F_TO_VES.split()},
+    **{"knives": "knife", "wives": "wife", "cacti": "cactus", "fungi": "fungus", "oxen": "ox"},
+    **{"men": "man", "women": "woman", "children": "child", "people": "person"},
+    **{"feet": "foot", "teeth": "tooth", "geese": "goose", "mice": "mouse"},
+}
+
+_APOSTROPHE = re.compile(r"['’]s\b|['’]|(?<=\d),(?=\d{3}\b)")
+# Signs and decimal points stay, so that -5 is not 5, 1.5 is not 1 5, and C++ is not C.
+_LETTER = r"""[^\s!"$%&()*,\-./:;<=>?@\[\\\]^_`{|}~¡¿«»\u2000-\u206f、。]"""
+_WORD = re.compile(rf"(?:(?<!\S)-(?=\d))?{_LETTER}+(?:(?<=\d)\.(?=\d){_LETTER}+)*")
+
+
+@lru_cache(maxsize=1 << 17)
+def singular(word: str) -> str:
+    """The singular of a lower-case English noun. Other words mostly pass unchanged."""
+    if word in _SINGULARS:
+        return _SINGULARS[word]
+    if len(word) < 4 or not word.endswith("s") or word.endswith(("ss", "us", "is")) or not word.isalpha():
+        return word
+    if word.endswith("ies") and len(word) > 4:
+        return f"{word[:-3]}y"
+    stem = word[:-2] if word.endswith(("ches", "shes", "sses", "xes", "zzes")) else word[:-1]
+    return _SINGULARS.get(stem, stem)
+
+
+def words(text: str) -> list[str]:
+    """The words of a text: lower-case, singular, and without punctuation or possessives."""
+    plain = _APOSTROPHE.sub("", unicodedata.normalize("NFKC", text).lower())
+    return [singular(word) for word in _WORD.findall(plain)]
+
+
+def phrase_key(text: str) -> str:
+    """A text's words without articles. A last word is no article: `vitamin a` keeps it."""
+    found = words(text)
+    if not found:
+        return text.strip()
+    return " ".join([*(word for word in found[:-1] if word not in ARTICLES), found[-1]])

@@ -1,0 +1,216 @@
+"""The one reader of users' tables, and the one writer of CSV that a spreadsheet opens safely."""
+
+import csv
+import io
+import json
+import math
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from itertools import chain, islice
+from pathlib import Path
+from typing import Any, NamedTuple, TextIO
+
+import pyarrow as pa
+
+from akgp.errors import InputError
+
+COMPRESSIONS = (".gz", ".bz2", ".zst")
+DELIMITED = (".csv", ".tsv", ".txt")
+JSON_LINES = (".jsonl", ".ndjson")
+SUFFIXES = (*DELIMITED, *JSON_LINES, ".json", ".parquet")
+
+_FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
+_NUMBER = re.compile(r"[+-]?\d+(\.\d+)?")
+
+
+class Row(NamedTuple):
+    number: int  # as a spreadsheet or an editor shows it
+    cells: dict[str, str]  # by column; stripped text, and a list as JSON
+
+    def get(self, column: str | None) -> str:
+        """A cell's text, which is empty where the row or the table lacks the column."""
+        return self.cells.get(column, "") if column else ""
+
+
+@dataclass(frozen=True)
+class Table:
+    """Rows are read as they are iterated, once. Blank rows are left out."""
+
+    path: Path
+    columns: tuple[str, ...]  # lower-case, with `_` between words
+    rows: Iterator[Row]
+
+    def find(self, *names: str) -> str | None:
+        """The first of `names` that is a column."""
+        return next((name for name in names if name in self.columns), None)
+
+    def require(self, *names: str) -> str:
+        if column := self.find(*names):
+            return column
+        raise InputError(
+            f"{self.path} has no column named {' or '.join(names)}. Its first row holds: "
+            f"{', '.join(self.columns)[:200]}. Make the first row the header, and name that column {names[0]}."
+        )
+
+
+def read_table(path: Path, columns: Sequence[str] | None = None) -> Table:
+    """Open CSV, TSV, JSON Lines, a JSON list or Parquet. Every cell stays text: `NA`, `007`.
+
+    `columns` names the columns of a delimited file that has no header.
+    """
+    suffix = format_of(path)
+    if suffix not in SUFFIXES:
+        raise InputError(
+            f"{path} is not a table that AKGP reads. Save it as CSV UTF-8, JSON Lines or Parquet."
+        )
+    if suffix in DELIMITED:
+        records = read_records(path)
+        names = tuple(columns) if columns else _header(path, next(records, (0, []))[1])
+        rows = _named(path, names, records)
+    else:
+        rows = _objects(path)
+        first = list(islice(rows, 1000))
+        names, rows = tuple({name: None for row in first for name in row.cells}), chain(first, rows)
+    if not names:
+        raise InputError(f"{path} is empty. Add a header and at least one row.")
+    return Table(path, names, rows)
+
+
+def format_of(path: Path) -> str:
+    """A file's lower-case suffix, under any compression."""
+    return (Path(path.stem) if path.suffix in COMPRESSIONS else path).suffix.lower()
+
+
+@contextmanager
+def open_text(path: Path) -> Iterator[TextIO]:
+    """Open UTF-8 text, compressed or not. A failure to read it becomes an `InputError`."""
+    try:
+        with io.TextIOWrapper(pa.input_stream(path), encoding="utf-8-sig", newline="") as file:
+            yield file
+    except UnicodeDecodeError as error:
+        raise InputError(f"{path} is not UTF-8 text. Save it as UTF-8 (in Excel, as CSV UTF-8).") from error
+    except FileNotFoundError as error:
+        raise InputError(f"{path} does not exist. Check the path.") from error
+    except OSError as error:
+        raise InputError(f"{path} cannot be read: {error}. Check that it is a whole file.") from error
+
+
+def read_json(path: Path) -> Any:
+    """A whole JSON file, with numbers kept as their text."""
+    with open_text(path) as file:
+        return _parse_json(path, file.read(), 0)
+
+
+def read_records(path: Path) -> Iterator[tuple[int, list[str]]]:
+    """The numbered, non-blank rows of a delimited file. Its first line decides the delimiter."""
+    with open_text(path) as file:
+        head = list(islice(file, 100))
+        first = re.sub(r'"[^"]*"', "", next(filter(str.strip, head), ""))
+        delimiter = "\t" if "\t" in first else max(",;|", key=first.count)
+        lines = chain(head, file)
+        records = map(_split_tabs, lines) if delimiter == "\t" else _split(lines, delimiter)
+        number = 0
+        try:
+            for number, record in enumerate(records, start=1):
+                if any(cells := [cell.strip() for cell in record]):
+                    yield number, cells
+        except csv.Error as error:
+            raise InputError(
+                f"{path}, row {number + 1}: {error}. Close each quote, and double a quote inside a cell."
+            ) from error
+
+
+def _split(lines: Iterable[str], delimiter: str) -> Iterator[list[str]]:
+    return csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
+
+
+def _split_tabs(line: str) -> list[str]:
+    """Most tools write TSV with no quoting, so a quote is text unless it wraps the cell."""
+    return [
+        cell[1:-1].replace('""', '"') if cell[:1] == '"' and re.fullmatch(r'"([^"]|"")*"', cell) else cell
+        for cell in line.rstrip("\r\n").split("\t")
+    ]
+
+
+def _column(name: str) -> str:
+    return "_".join(name.lower().replace("-", " ").split())
+
+
+def _header(path: Path, cells: list[str]) -> tuple[str, ...]:
+    names = tuple(map(_column, cells))
+    if repeated := [name for name, count in Counter(names).items() if name and count > 1]:
+        raise InputError(f"{path}: the header names the column {repeated[0]} twice. Rename or remove one.")
+    return names
+
+
+def _named(path: Path, names: tuple[str, ...], records: Iterator[tuple[int, list[str]]]) -> Iterator[Row]:
+    for number, cells in records:
+        if any(cells[len(names) :]):
+            raise InputError(
+                f"{path}, row {number}: {len(cells)} cells under {len(names)} columns. "
+                "Put quotes around a cell that holds the delimiter."
+            )
+        yield Row(number, dict(zip(names, cells, strict=False)))
+
+
+def _objects(path: Path) -> Iterator[Row]:
+    for number, value in _values(path):
+        if not isinstance(value, dict):
+            raise InputError(f'{path}, row {number}: not an object. Write each row as {{"column": value}}.')
+        cells = {_column(name): _text(cell) for name, cell in value.items()}
+        if any(cells.values()):
+            yield Row(number, cells)
+
+
+def _values(path: Path) -> Iterator[tuple[int, object]]:
+    if format_of(path) in JSON_LINES:
+        with open_text(path) as file:
+            yield from ((n, _parse_json(path, line, n)) for n, line in enumerate(file, 1) if line.strip())
+    elif format_of(path) == ".json":
+        values = read_json(path)
+        if not isinstance(values, list):
+            raise InputError(f"{path} is not a JSON list. Write it as a list with one object for each row.")
+        yield from enumerate(values, start=1)
+    else:
+        import pyarrow.parquet as pq
+
+        try:
+            batches = pq.ParquetFile(path).iter_batches(4096)
+            yield from enumerate((row for batch in batches for row in batch.to_pylist()), start=1)
+        except (pa.ArrowException, OSError) as error:
+            raise InputError(f"{path} cannot be read as Parquet: {error}") from error
+
+
+def _parse_json(path: Path, text: str, line: int) -> Any:
+    try:
+        return json.loads(text, parse_int=str, parse_float=str)
+    except json.JSONDecodeError as error:
+        raise InputError(
+            f"{path}, line {line or error.lineno}: not valid JSON ({error.msg}). A .json file holds one "
+            "value, and a .jsonl file one on each line."
+        ) from error
+    except RecursionError as error:
+        raise InputError(f"{path} is nested too deeply to be a table. Flatten it.") from error
+
+
+def _text(value: object) -> str:
+    if isinstance(value, str):
+        return value.strip()
+    if isinstance(value, list):
+        return json.dumps([_text(item) for item in value], ensure_ascii=False)
+    if isinstance(value, float):  # how data frames hold whole numbers beside gaps
+        return "" if math.isnan(value) else repr(value).removesuffix(".0")
+    return "" if value is None else str(value)
+
+
+def write_csv(file: TextIO, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """Write to a file opened with `newline=""`. Text that would run as a formula gets a leading `'`."""
+    csv.writer(file).writerows(map(_inert, row) for row in chain([header], rows))
+
+
+def _inert(cell: object) -> object:
+    runs = isinstance(cell, str) and _FORMULA.match(cell) and not _NUMBER.fullmatch(cell)
+    return f"'{cell}" if runs else cell
