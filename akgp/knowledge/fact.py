@@ -7,7 +7,7 @@ DESCRIBED_AS = "is described as"
 
 
 class Fact(NamedTuple):
-    """`Fact("trumpet", "at location", "jazz club")`. A negated fact has a relation such as `not capable of`."""
+    """`Fact("trumpet", "at location", "jazz club")`. A negated relation reads `not capable of`."""
 
     head: str
     relation: str
