@@ -1,0 +1,1 @@
+"""Alembic migrations. `akgp.store.database.open_store` runs them."""

@@ -1,0 +1,1 @@
+"""One file a schema, named `NNNN_topic.py` after its revision."""

@@ -1,0 +1,213 @@
+"""The tables of results. All of them can be refilled from run folders."""
+
+from datetime import UTC, datetime
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from sqlalchemy import JSON, BigInteger, DateTime, Dialect, Double, ForeignKey, MetaData, Text, TypeDecorator
+from sqlalchemy.orm import DeclarativeBase, Mapped, MappedAsDataclass, mapped_column, relationship
+
+if TYPE_CHECKING:
+    from akgp.runs.record import RunRecord
+
+
+class Words(TypeDecorator[str]):
+    """Text without NUL characters, which PostgreSQL refuses."""
+
+    impl = Text
+    cache_ok = True
+
+    def process_bind_param(self, value: str | None, dialect: Dialect) -> str | None:
+        return value and value.replace("\0", "")
+
+
+class Moment(TypeDecorator[datetime]):
+    """A time that keeps its zone on SQLite too. Stored as UTC."""
+
+    impl = DateTime
+    cache_ok = True
+
+    def process_bind_param(self, value: datetime | None, dialect: Dialect) -> datetime | None:
+        return value and value.astimezone(UTC).replace(tzinfo=None)
+
+    def process_result_value(self, value: datetime | None, dialect: Dialect) -> datetime | None:
+        return value and value.replace(tzinfo=UTC)
+
+
+class Base(MappedAsDataclass, DeclarativeBase, kw_only=True):
+    type_annotation_map = {  # noqa: RUF012
+        str: Words,
+        float: Double,
+        datetime: Moment,
+        list[str]: JSON,
+        dict[str, int]: JSON,
+        dict[str, Any]: JSON,
+    }
+    metadata = MetaData(
+        naming_convention={
+            "pk": "pk_%(table_name)s",
+            "fk": "fk_%(table_name)s_%(column_0_name)s",
+            "uq": "uq_%(table_name)s_%(column_0_N_name)s",
+            "ix": "ix_%(table_name)s_%(column_0_N_name)s",
+        }
+    )
+
+
+def _run_key() -> Mapped[str]:
+    return mapped_column(ForeignKey("runs.id", ondelete="CASCADE"), primary_key=True)
+
+
+_CLUSTERED = {"sqlite_with_rowid": False}  # a run's rows lie together, and need no second index
+
+
+class DatasetRow(Base):
+    __tablename__ = "datasets"
+
+    id: Mapped[str] = mapped_column(primary_key=True)
+    benchmark: Mapped[str]
+    split: Mapped[str]
+    task: Mapped[str]
+    subset: Mapped[bool]  # some of the benchmark's pictures were missing
+    test_id: Mapped[str]  # hash of the test examples alone
+    n: Mapped[int]  # test examples
+
+
+class ExampleRow(Base):
+    """A test example."""
+
+    __tablename__ = "examples"
+    __table_args__ = _CLUSTERED
+
+    dataset_id: Mapped[str] = mapped_column(ForeignKey("datasets.id"), primary_key=True)
+    id: Mapped[str] = mapped_column(primary_key=True)
+    position: Mapped[int]
+    text: Mapped[str]
+    pictures: Mapped[list[str]]
+    answers: Mapped[list[str]]
+    category: Mapped[str]
+    group: Mapped[str] = mapped_column("resampling_group")
+
+
+class RunRow(Base):
+    """A run, with all that a leaderboard needs of it, so that none reads predictions."""
+
+    __tablename__ = "runs"
+
+    id: Mapped[str] = mapped_column(primary_key=True)
+    system: Mapped[str]  # shared by runs that differ only in seed
+    board: Mapped[str]  # shared by runs that may be ranked together: same examples, same scorer
+    variant: Mapped[str]
+    graph: Mapped[str | None]
+    seed: Mapped[int] = mapped_column(BigInteger)
+    imported: Mapped[bool]
+    settings: Mapped[dict[str, Any]]
+    seconds: Mapped[float]
+    parameters: Mapped[int] = mapped_column(BigInteger)
+    created: Mapped[datetime]
+    used: Mapped[datetime]  # when params.yaml last named it; else when it was made
+
+    dataset_id: Mapped[str] = mapped_column(ForeignKey("datasets.id"))
+    snapshot: Mapped[str | None]
+    code: Mapped[str]
+    models: Mapped[list[str]]
+    device: Mapped[str]
+
+    scorer: Mapped[str]
+    scorer_version: Mapped[int]
+    n: Mapped[int]
+    score: Mapped[float]  # 0-100
+    ci_low: Mapped[float]
+    ci_high: Mapped[float]
+    replicates: Mapped[bytes] = mapped_column(repr=False)  # the score on each bootstrap resample
+    flags: Mapped[list[str]]
+    causes: Mapped[dict[str, int]]  # wrong answers by cause
+    recall: Mapped[float | None]  # 0-100
+
+    dataset: Mapped[DatasetRow] = relationship(lazy="selectin", init=False, repr=False)
+
+    @property
+    def label(self) -> str:
+        return f"{self.variant}@{self.graph}" if self.graph else self.variant
+
+    @property
+    def subset(self) -> bool:
+        return self.dataset.subset or self.n < self.dataset.n
+
+    @cached_property
+    def record(self) -> "RunRecord":
+        """How the run was made. Its curve is in `EpochRow`."""
+        from akgp.runs.record import Lineage, RunRecord
+
+        return RunRecord(
+            id=self.id,
+            variant=self.variant,
+            imported=self.imported,
+            seed=self.seed,
+            graph=self.graph,
+            settings=self.settings,
+            lineage=Lineage(
+                dataset=self.dataset_id,
+                snapshot=self.snapshot,
+                code=self.code,
+                models=tuple(self.models),
+                device=self.device,
+            ),
+            seconds=self.seconds,
+            parameters=self.parameters,
+            created=self.created,
+        )
+
+
+class MetricRow(Base):
+    __tablename__ = "metrics"
+    __table_args__ = _CLUSTERED
+
+    run_id: Mapped[str] = _run_key()
+    name: Mapped[str] = mapped_column(primary_key=True)
+    value: Mapped[float]
+
+
+class EpochRow(Base):
+    """One point of a training curve."""
+
+    __tablename__ = "epochs"
+    __table_args__ = _CLUSTERED
+
+    run_id: Mapped[str] = _run_key()
+    position: Mapped[int] = mapped_column(primary_key=True)
+    stage: Mapped[str]
+    epoch: Mapped[int]
+    loss: Mapped[float]
+    validation: Mapped[float | None]
+
+
+class PredictionRow(Base):
+    __tablename__ = "predictions"
+    __table_args__ = _CLUSTERED
+
+    run_id: Mapped[str] = _run_key()
+    example_id: Mapped[str] = mapped_column(primary_key=True)
+    answer: Mapped[str]  # in the system's own words
+    form: Mapped[str]  # as it was scored
+    confidence: Mapped[float | None]
+    credit: Mapped[float]  # 0-1
+    cause: Mapped[str | None]
+
+
+class RetrievedFactRow(Base):
+    """One hop of one retrieved path."""
+
+    __tablename__ = "retrieved_facts"
+    __table_args__ = _CLUSTERED
+
+    run_id: Mapped[str] = _run_key()
+    example_id: Mapped[str] = mapped_column(primary_key=True)
+    rank: Mapped[int] = mapped_column(primary_key=True)
+    hop: Mapped[int] = mapped_column(primary_key=True)
+    head: Mapped[str]
+    relation: Mapped[str]
+    tail: Mapped[str]
+    weight: Mapped[float]
+
+
+RESULT_TABLES = frozenset(Base.metadata.tables)
