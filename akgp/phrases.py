@@ -8,7 +8,7 @@ ARTICLES = frozenset({"a", "an", "the"})
 
 _FUNCTION_WORDS = """
     about above after all also am and any are as at be been before being below between both but by can
-    could did do doe does down during each for from had has have he her here him his how i if in into is
+    could did do does down during each for from had has have he her here him his how i if in into is
     it its many may me might more most much must my no nor not of off on one only or other our out over
     own same shall she should so some such than that their them then there these they this those through
     to too under up us very was we were what when where which while who whom whose why will with would
@@ -32,14 +32,16 @@ _ADD_ES = """
     mosquito octopus potato tomato tornado torpedo virus volcano walrus
 """
 _F_TO_VES = "bookshelf calf elf half hoof leaf loaf scarf shelf thief wolf"
+_IRREGULAR = """
+    cacti:cactus children:child feet:foot fungi:fungus geese:goose knives:knife men:man mice:mouse oxen:ox
+    people:person teeth:tooth wives:wife women:woman
+"""
 _SINGULARS = {
     **{word: word for word in _NOT_PLURAL.split()},
     **{f"{word}s": word for word in _ADD_S.split()},
     **{f"{word}es": word for word in _ADD_ES.split()},
     **{f"{word[:-1]}ves": word for word in _F_TO_VES.split()},
-    **{"knives": "knife", "wives": "wife", "cacti": "cactus", "fungi": "fungus", "oxen": "ox"},
-    **{"men": "man", "women": "woman", "children": "child", "people": "person"},
-    **{"feet": "foot", "teeth": "tooth", "geese": "goose", "mice": "mouse"},
+    **dict(pair.split(":") for pair in _IRREGULAR.split()),
 }
 
 _APOSTROPHE = re.compile(r"['’]s\b|['’]|(?<=\d),(?=\d{3}\b)")

@@ -7,20 +7,20 @@ import math
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any, NamedTuple, TextIO
 
 import pyarrow as pa
+import pyarrow.parquet as pq
 
 from akgp.errors import InputError
 
 COMPRESSIONS = (".gz", ".bz2", ".zst")
 DELIMITED = (".csv", ".tsv", ".txt")
-JSON_LINES = (".jsonl", ".ndjson")
-SUFFIXES = (*DELIMITED, *JSON_LINES, ".json", ".parquet")
+SUFFIXES = (*DELIMITED, ".json", ".jsonl", ".ndjson", ".parquet")
 
 _FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
 _NUMBER = re.compile(r"[+-]?\d+(\.\d+)?")
@@ -33,6 +33,14 @@ class Row(NamedTuple):
     def get(self, column: str | None) -> str:
         """A cell's text, which is empty where the row or the table lacks the column."""
         return self.cells.get(column, "") if column else ""
+
+    def get_list(self, column: str | None, separator: str | None = None) -> list[str]:
+        """The items of a cell that holds a JSON list, or that `separator` divides. Else the cell alone."""
+        text = self.get(column)
+        if text.startswith("["):
+            with suppress(json.JSONDecodeError):
+                return [_text(item) for item in json.loads(text, parse_int=str, parse_float=str)]
+        return [item.strip() for item in text.split(separator)] if separator else [text]
 
 
 @dataclass(frozen=True)
@@ -52,7 +60,7 @@ class Table:
             return column
         raise InputError(
             f"{self.path} has no column named {' or '.join(names)}. Its first row holds: "
-            f"{', '.join(self.columns)[:200]}. Make the first row the header, and name that column {names[0]}."
+            f"{', '.join(self.columns)[:200]}. Put the header in the first row, with a column {names[0]}."
         )
 
 
@@ -101,7 +109,7 @@ def open_text(path: Path) -> Iterator[TextIO]:
 def read_json(path: Path) -> Any:
     """A whole JSON file, with numbers kept as their text."""
     with open_text(path) as file:
-        return _parse_json(path, file.read(), 0)
+        return _parse_json(path, file.read(), 1)
 
 
 def read_records(path: Path) -> Iterator[tuple[int, list[str]]]:
@@ -166,22 +174,19 @@ def _objects(path: Path) -> Iterator[Row]:
 
 
 def _values(path: Path) -> Iterator[tuple[int, object]]:
-    if format_of(path) in JSON_LINES:
-        with open_text(path) as file:
-            yield from ((n, _parse_json(path, line, n)) for n, line in enumerate(file, 1) if line.strip())
-    elif format_of(path) == ".json":
-        values = read_json(path)
-        if not isinstance(values, list):
-            raise InputError(f"{path} is not a JSON list. Write it as a list with one object for each row.")
-        yield from enumerate(values, start=1)
-    else:
-        import pyarrow.parquet as pq
-
+    if format_of(path) == ".parquet":
         try:
             batches = pq.ParquetFile(path).iter_batches(4096)
             yield from enumerate((row for batch in batches for row in batch.to_pylist()), start=1)
         except (pa.ArrowException, OSError) as error:
             raise InputError(f"{path} cannot be read as Parquet: {error}") from error
+        return
+    with open_text(path) as file:  # the content decides, since NLVR2's `.json` files are JSON Lines
+        for number, line in enumerate(file, start=1):
+            if line.lstrip().startswith("["):
+                yield from enumerate(_parse_json(path, line + file.read(), number), start=1)
+            elif line.strip():
+                yield number, _parse_json(path, line.rstrip(), number)
 
 
 def _parse_json(path: Path, text: str, line: int) -> Any:
@@ -189,8 +194,8 @@ def _parse_json(path: Path, text: str, line: int) -> Any:
         return json.loads(text, parse_int=str, parse_float=str)
     except json.JSONDecodeError as error:
         raise InputError(
-            f"{path}, line {line or error.lineno}: not valid JSON ({error.msg}). A .json file holds one "
-            "value, and a .jsonl file one on each line."
+            f"{path}, line {line + error.lineno - 1}: not valid JSON ({error.msg}). "
+            "A table is a list of objects, or one whole object on each line."
         ) from error
     except RecursionError as error:
         raise InputError(f"{path} is nested too deeply to be a table. Flatten it.") from error
@@ -208,7 +213,7 @@ def _text(value: object) -> str:
 
 def write_csv(file: TextIO, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     """Write to a file opened with `newline=""`. Text that would run as a formula gets a leading `'`."""
-    csv.writer(file).writerows(map(_inert, row) for row in chain([header], rows))
+    csv.writer(file).writerows(map(_inert, row) for row in chain([header] if header else [], rows))
 
 
 def _inert(cell: object) -> object:

@@ -38,7 +38,7 @@ class Suite:
 
 
 @dataclass(frozen=True)
-class _Outcome:
+class Outcome:
     suite: Suite
     check: Check
     passed: bool
@@ -46,16 +46,22 @@ class _Outcome:
     rows: list[str]
 
 
-def validate(title: str, suites: Sequence[Suite], report: Path) -> None:
-    """Write the HTML page `report`. Then, if a fatal check failed, raise an `InputError` that names rows."""
-    outcomes = [outcome for suite in suites for outcome in _run(suite)]
+def validate(
+    title: str, suites: Sequence[Suite], report: Path, earlier: Sequence[Outcome] = ()
+) -> list[Outcome]:
+    """Write the HTML page `report`. Then, if a fatal check failed, raise an `InputError` that names rows.
+
+    `earlier` holds what a previous call returned, where one report is built up in steps.
+    """
+    outcomes = [*earlier, *(outcome for suite in suites for outcome in _run(suite))]
     with atomic_file(report) as path:
         path.write_text(_page(title, outcomes), encoding="utf-8")
     if failures := [_explain(o) for o in outcomes if o.check.fatal and not o.passed]:
         raise InputError("\n".join([f"{title} failed validation.", *failures, f"Full report: {report}"]))
+    return outcomes
 
 
-def _run(suite: Suite) -> list[_Outcome]:
+def _run(suite: Suite) -> list[Outcome]:
     config = DataContextConfig(
         store_backend_defaults=InMemoryStoreBackendDefaults(init_temp_docs_sites=False),
         progress_bars=ProgressBarsConfig(globally=False),
@@ -82,16 +88,16 @@ def _run(suite: Suite) -> list[_Outcome]:
         else:
             summary = f"found {found.get('observed_value')}"
         rows = [suite.locate(index) for index in found.get("partial_unexpected_index_list") or ()]
-        outcomes.append(_Outcome(suite, check, bool(result.success), summary, rows))
+        outcomes.append(Outcome(suite, check, bool(result.success), summary, rows))
     return outcomes
 
 
-def _explain(outcome: _Outcome) -> str:
+def _explain(outcome: Outcome) -> str:
     rows = "".join(f"\n    {row}" for row in outcome.rows[:ROWS_IN_MESSAGE])
     return f"- {outcome.check.title}: {outcome.summary}. {outcome.check.remedy}{rows}"
 
 
-def _page(title: str, outcomes: list[_Outcome]) -> str:
+def _page(title: str, outcomes: list[Outcome]) -> str:
     """One file with no scripts. Great Expectations' own Data Docs load theirs from other sites."""
     return f"""<!doctype html>
 <html lang="en"><meta charset="utf-8"><title>{escape(title)}: validation</title>
@@ -109,7 +115,7 @@ Checked with Great Expectations {gx.__version__}.</p>
 """
 
 
-def _table_row(outcome: _Outcome) -> str:
+def _table_row(outcome: Outcome) -> str:
     check = outcome.check
     if outcome.passed:
         status, detail = "passed", escape(f"{len(outcome.suite.frame):,} {outcome.suite.name}")

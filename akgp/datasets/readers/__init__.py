@@ -1,0 +1,1 @@
+"""One reader for each benchmark: `read(path, split, training) -> Source`."""

@@ -1,0 +1,86 @@
+"""What a reader gives: examples as the files hold them, before any picture is opened."""
+
+import os
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from akgp.datasets.example import Example, Task
+from akgp.errors import InputError
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    """An example and where it came from. Its pictures are still named as its file names them."""
+
+    example: Example
+    file: Path
+    row: int | None = None  # None in a file that is keyed by id
+
+    @property
+    def place(self) -> str:
+        return f"{self.file}, row {self.row}" if self.row else f"{self.file}, question {self.example.id}"
+
+
+@dataclass(frozen=True)
+class Source:
+    task: Task
+    entries: list[Entry]
+    find_picture: Callable[[str], Path | bytes | None]  # None where it is missing
+    labels: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Release:
+    """The folder that a benchmark was unpacked into. Its files may lie in subfolders."""
+
+    root: Path
+
+    def has(self, name: str) -> bool:
+        return bool(self._matches(name))
+
+    def file(self, name: str) -> Path:
+        matches = self._matches(name)
+        if not matches:
+            raise InputError(
+                f"{self.root} holds no {name}. Name the folder that holds the benchmark's files, "
+                "or choose another split. `akgp download` tells how to get them."
+            )
+        if len(matches) > 1:
+            raise InputError(f"{matches[0]} and {matches[1]} are both {name}. Name a folder with only one.")
+        return matches[0]
+
+    def picture(self, name: str) -> Path | None:
+        """Find a picture anywhere in the folder, whatever its suffix."""
+        path = self._pictures.get(Path(name).stem)
+        return Path(path) if path else None
+
+    def _matches(self, name: str) -> list[Path]:
+        found = (sorted(self.root.glob(f"{'*/' * depth}{name}")) for depth in range(3))
+        return next(filter(None, found), [])
+
+    @cached_property
+    def _pictures(self) -> dict[str, str]:
+        paths: dict[str, str] = {}
+        visited = set()
+        for folder, subfolders, files in os.walk(self.root, followlinks=True):
+            real = os.path.realpath(folder)
+            subfolders[:] = [] if real in visited else sorted(subfolders)  # links may form a loop
+            visited.add(real)
+            for file in sorted(files):
+                stem, _, suffix = file.rpartition(".")
+                if suffix.lower() in ("jpg", "jpeg", "png", "gif", "webp", "bmp"):
+                    paths.setdefault(stem, f"{folder}/{file}")
+        return paths
+
+
+@contextmanager
+def expecting(file: Path, content: str) -> Iterator[None]:
+    """Report nested JSON of the wrong shape as the user's mistake."""
+    try:
+        yield
+    except (KeyError, TypeError, AttributeError) as error:
+        fault = f"it lacks the field {error}" if isinstance(error, KeyError) else error
+        raise InputError(f"{file} does not hold {content}: {fault}. Use the official file.") from error
