@@ -4,6 +4,7 @@ import sys
 
 import typer
 
+from akgp.cli.graph import graph
 from akgp.errors import AkgpError
 
 cli = typer.Typer(
@@ -12,6 +13,7 @@ cli = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
+cli.add_typer(graph, name="graph")
 
 
 def main() -> None:

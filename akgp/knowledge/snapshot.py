@@ -31,6 +31,7 @@ class Source(Schema):
     name: str  # the file's name
     format: str
     facts: int  # rows that were kept, before equal ones merged
+    unlabelled: int = 0  # those that hold a Wikidata id for want of its label
 
 
 class SnapshotManifest(Schema):
@@ -60,9 +61,7 @@ class Snapshot:
 
     @cached_property
     def manifest(self) -> SnapshotManifest:
-        if not (self.folder / MANIFEST).is_file():
-            raise InputError(f"{self.folder} is not a snapshot. Make one with `akgp graph build`.")
-        return SnapshotManifest.model_validate_json((self.folder / MANIFEST).read_bytes())
+        return SnapshotManifest.model_validate_json(self._file(MANIFEST).read_bytes())
 
     @cached_property
     def nodes(self) -> pa.Table:
@@ -115,7 +114,12 @@ class Snapshot:
         return [column.to_numpy() for column in self._read(ORIGINS).columns]
 
     def _read(self, name: str) -> pa.Table:
-        return pq.ParquetFile(self.folder / name).read()
+        return pq.ParquetFile(self._file(name)).read()
+
+    def _file(self, name: str) -> Path:
+        if not (self.folder / name).is_file():
+            raise InputError(f"{self.folder} is not a snapshot. Make one with `akgp graph build`.")
+        return self.folder / name
 
 
 def write_snapshot(facts: pa.Table, sources: Sequence[Source], out: Path) -> Snapshot:

@@ -43,6 +43,13 @@ def relation_words(name: str) -> str:
     return " ".join(name.replace("_", " ").lower().split())
 
 
+def negated(relation: str, denied: bool) -> str:
+    """Negation is part of the relation, so that a fact and its denial never merge."""
+    if not denied or not relation or relation_words(relation).startswith("not "):
+        return relation
+    return f"not {relation_words(relation)}"
+
+
 def fact_keys(facts: Iterable[Fact]) -> list[Fact]:
     """Each fact in a spelling that is the same in every snapshot."""
     facts = list(facts)

@@ -3,7 +3,6 @@
 Nodes are spelt as ConceptNet spells its own, so that a merged graph does not show which facts are FVQA's.
 """
 
-import json
 import re
 from collections.abc import Iterator
 from difflib import SequenceMatcher
@@ -15,8 +14,9 @@ import pyarrow as pa
 from akgp.errors import InputError
 from akgp.knowledge.config import GraphConfig
 from akgp.knowledge.fact import Fact
-from akgp.knowledge.spelling import relation_words
+from akgp.knowledge.spelling import negated, relation_words
 from akgp.knowledge.statements import batches
+from akgp.tables import read_json
 
 _SPAN = re.compile(r"\[\[(.+?)\]\]")
 _ARTICLE = re.compile(r"(?<!\S)(an?|the) ")
@@ -34,9 +34,8 @@ def read(path: Path, config: GraphConfig) -> Iterator[pa.Table]:
 def read_facts(path: Path) -> dict[str, Fact]:
     """The facts by their ids, which FVQA's questions cite."""
     try:
-        with pa.input_stream(path) as stream:
-            return {name: _fact(entry) for name, entry in json.loads(stream.read()).items()}
-    except (ValueError, KeyError, TypeError, AttributeError) as error:
+        return {name: _fact(entry) for name, entry in read_json(path).items()}
+    except (KeyError, TypeError, AttributeError) as error:
         raise InputError(
             f"{path} is not FVQA's fact file, in which each id has e1_label, r and e2_label ({error!r}). "
             "Unpack it again from the release."
@@ -53,9 +52,8 @@ def _fact(entry: dict[str, Any]) -> Fact:
         if entry["r"].startswith("/r/") and _fit(head, tail, second, first) > _fit(head, tail, first, second):
             first, second = second, first
         head, tail = _spelling(first, head), _spelling(second, tail)
-    relation = _relation(entry["r"])
-    negated = str(entry.get("isnegated")).lower() in ("1", "true") and not relation.startswith("not ")
-    return Fact(head, f"not {relation}" if negated else relation, tail)
+    denied = str(entry.get("isnegated")).lower() in ("1", "true")
+    return Fact(head, negated(_relation(entry["r"]), denied), tail)
 
 
 def _plain(text: str) -> str:

@@ -1,0 +1,88 @@
+"""A user's table of triples, of labels for ids, or of passages. Its columns tell which."""
+
+import re
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+
+import pyarrow as pa
+
+from akgp.errors import InputError
+from akgp.knowledge.config import GraphConfig
+from akgp.knowledge.readers.passages import passage_statements, subject_of
+from akgp.knowledge.spelling import negated
+from akgp.knowledge.statements import ENTITY_LABEL, RELATION_LABEL, Statement, batches
+from akgp.tables import DELIMITED, SUFFIXES, Table, format_of, read_records, read_table
+
+HEAD = ("head", "subject", "head_id", "node1", "entity1", "e1", "start", "from", "source", "entity", "s", "h")
+RELATION = ("relation", "predicate", "relation_id", "relationship", "property", "rel", "edge", "p", "r")
+TAIL = ("tail", "object", "tail_id", "node2", "entity2", "e2", "end", "to", "target", "value", "o", "t")
+NEGATED = ("negated", "is_negated")
+ID = ("id", "entity_id", "relation_id", "qid", "pid", "entity", "relation")
+LABEL = ("label", "name")
+TITLE = ("title", "subject", "topic", "entity", "id")
+TEXT = ("text", "passage", "description")
+
+_KNOWN = frozenset(HEAD + RELATION + TAIL + ID + LABEL + TITLE + TEXT)
+_TRUTH = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False, "": False}
+
+
+def recognises(path: Path, start: str) -> bool:
+    return format_of(path) in SUFFIXES
+
+
+def read(path: Path, config: GraphConfig) -> Iterator[pa.Table]:
+    table = read_table(path, _missing_header(path))
+    if table.find(*RELATION) and table.find(*HEAD, *TAIL):
+        return batches(_triples(table))
+    if table.find(*ID) and table.find(*LABEL):
+        return batches(_labels(table))
+    return batches(_passages(table) if table.find(*TEXT) else _triples(table))
+
+
+def _missing_header(path: Path) -> tuple[str, ...] | None:
+    """The columns of a file that has no header. A CSV has one, unless its first row's cells recur."""
+    if format_of(path) not in DELIMITED:
+        return None
+    first, *others = [cells for _, cells in islice(read_records(path), 1000)] or [[]]
+    known = sum(cell.lower().replace(" ", "_") in _KNOWN for cell in first)
+    recurs = any(set(first) & set(cells) for cells in others)
+    if known >= 2 or (format_of(path) == ".csv" and not recurs):
+        return None
+    if len(first) == 3 and all(first):
+        return ("head", "relation", "tail")
+    if len(first) == 2 and format_of(path) != ".csv":
+        return ("id", "description" if re.search("long|desc|passage", path.name.lower()) else "label")
+    return None
+
+
+def _triples(table: Table) -> Iterator[Statement]:
+    head, relation, tail = (table.require(*names) for names in (HEAD, RELATION, TAIL))
+    negation = table.find(*NEGATED)
+    for row in table.rows:
+        denied = _TRUTH.get(row.get(negation).lower())
+        if denied is None:
+            raise InputError(
+                f"{table.path}, row {row.number}: {negation} is {row.get(negation)!r}. Write true or false."
+            )
+        yield row.get(head), negated(row.get(relation), denied), row.get(tail), row.number
+
+
+def _labels(table: Table) -> Iterator[Statement]:
+    """Entities and relations are often both numbered from 0, so the names of the file and column count."""
+    ids, labels, texts = table.require(*ID), table.require(*LABEL), table.find(*TEXT)
+    about = f"{table.path.name.lower()} {ids}"
+    patterns = {ENTITY_LABEL: "entit|node|qid", RELATION_LABEL: "relation|propert|predicate|pid"}
+    kinds = [kind for kind, pattern in patterns.items() if re.search(pattern, about)] or list(patterns)
+    for row in table.rows:
+        if row.get(labels):
+            yield from ((row.get(ids), kind, row.get(labels), row.number) for kind in kinds)
+        if row.get(texts) and ENTITY_LABEL in kinds:
+            yield from passage_statements(row.get(ids), row.get(texts), row.number)
+
+
+def _passages(table: Table) -> Iterator[Statement]:
+    titles, texts = table.find(*TITLE), table.require(*TEXT)
+    for row in table.rows:
+        if text := row.get(texts):
+            yield from passage_statements(row.get(titles) or subject_of(text), text, row.number)
