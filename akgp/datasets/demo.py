@@ -25,6 +25,7 @@ LANGUAGE = "has official language"
 TIME_ZONE = "is in time zone"
 AS_OF = date(2025, 1, 1)  # Babel's default is today, which would make the demo drift
 FLAG_PIXELS = 224
+REDRAWN = {"UM"}  # flies the flag of the United States, which OpenMoji draws a second time
 
 
 @dataclass(frozen=True)
@@ -47,7 +48,7 @@ def countries() -> tuple[Country, ...]:
     """Of those with the same flag, only the one where most languages are spoken: France, not St. Martin."""
     english = Locale("en")
     by_flag: dict[bytes, Country] = {}
-    codes = filter(str.isalpha, english.territories)
+    codes = set(filter(str.isalpha, english.territories)) - REDRAWN
     for code in sorted(codes, key=lambda code: (-len(get_territory_language_info(code)), code)):
         facts = _facts(code, english)
         svg = get_openmoji_svg_data() / f"{'-'.join(f'{0x1F1A5 + ord(letter):X}' for letter in code)}.svg"

@@ -145,7 +145,7 @@ def _report_on(path: Path, entries: list[Entry], part: Part) -> list[Entry]:
     """Reporting on the validation rows leaves the test rows unseen."""
     if all(entry.example.part != part for entry in entries):
         raise InputError(
-            f"{path} has no {part} rows. Mark some in a column named split, or choose another split with --split."
+            f"{path} has no {part} rows. Mark some in a column named split, or report on another split."
         )
     if part == Part.TEST:
         return entries

@@ -1,8 +1,9 @@
-"""The demo's generated questions about flags. No text names a country, and no held-out flag is trained on.
+"""The demo's generated questions about flags. No text names the country, and no held-out flag is trained on.
 
 So a model must recognise the flag and then look the country up: only the graph holds the answer.
 """
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from random import Random
@@ -104,11 +105,18 @@ def _questions(members: Sequence[Country], random: Random) -> Iterator[Item]:
 
 
 def _claims(members: Sequence[Country], random: Random) -> Iterator[Item]:
-    """Each claim is made once where it holds and once where it does not, so its words tell nothing."""
+    """Each claim is made once where it holds and once where it does not, so its words tell nothing.
+
+    Claims keep to what several countries share, since `Japanese Yen` can be matched to a flag with no graph.
+    """
+    holders = Counter(fact.tail for country in countries() for fact in country.facts)
     for topic in TOPICS:
         used: set[tuple[str, str]] = set()
         for country in members:
-            fact = random.choice(country.facts_on(topic.relation))
+            shared = [fact for fact in country.facts_on(topic.relation) if holders[fact.tail] > 2]
+            if not shared:
+                continue
+            fact = random.choice(shared)
             lacking = [c for c in members if fact.tail not in c.values(topic.relation)]
             if others := [c for c in lacking if (c.code, fact.tail) not in used]:
                 other, text = random.choice(others), random.choice(topic.claims).format(fact.tail)
