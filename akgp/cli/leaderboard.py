@@ -1,0 +1,76 @@
+"""`akgp leaderboard` and `akgp report`: the tables."""
+
+import json
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
+
+from akgp.errors import InputError
+from akgp.workspace.layout import Workspace
+
+if TYPE_CHECKING:
+    from akgp.reports.leaderboard import Board
+
+
+def leaderboard(
+    as_json: Annotated[bool, Option("--json", help="Print JSON: one row for each system.")] = False,
+    earlier: Annotated[bool, Option("--all", help="Also show earlier settings, graphs and data.")] = False,
+) -> None:
+    """Rank the systems on each benchmark, and say what each graph is worth."""
+    from akgp.reports import tables
+    from akgp.store.queries import NO_RUNS
+
+    boards = _boards(earlier)
+    if as_json:
+        print(json.dumps([row for board in boards for row in _rows(board)], indent=2))
+        return
+    published = {board.benchmark: tables.published_table(board) for board in boards if board.published}
+    shown = [*map(tables.leaderboard_table, boards), *published.values()]
+    print("\n\n".join(table.text() for table in shown) or NO_RUNS)
+
+
+def report(out: Annotated[Path, Option(help="The folder to write into.")] = Path("report")) -> None:
+    """Write the comparison, the ablation and the error causes as Markdown, LaTeX and CSV, with plots."""
+    from akgp.reports.report import write_report
+    from akgp.store.queries import NO_RUNS
+
+    if not (boards := _boards(earlier=False)):
+        raise InputError(NO_RUNS)
+    write_report(boards, out)
+    print(f"Wrote {out / 'report.md'}. Each of its tables is beside it as .md, .tex and .csv.")
+
+
+def _boards(earlier: bool) -> list["Board"]:
+    from akgp.reports import leaderboard
+    from akgp.store.ingest import sync
+
+    return leaderboard.leaderboard(sync(Workspace.find()), earlier)
+
+
+def _rows(board: "Board") -> list[dict[str, object]]:
+    worth = {gain.system: gain.difference._asdict() for gain in board.gains}
+    return [
+        {
+            "benchmark": board.benchmark,
+            "split": board.split,
+            "variant": system.variant,
+            "graph": system.graph,
+            "score": system.score.value,
+            "ci_low": system.score.low,
+            "ci_high": system.score.high,
+            "n": board.n,
+            "seeds": system.seeds,
+            "seed_sd": system.spread,
+            "gain_over_no_graph": worth.get(system),
+            "subset": board.subset,
+            "scorer": board.scorer,
+            "board": board.id,
+            "imported": system.imported,
+            "flags": system.flags,
+            "earlier": system.earlier or board.earlier,
+            "differences": system.differences,
+            "runs": [run.id for run in system.runs],
+        }
+        for system in board.systems
+    ]

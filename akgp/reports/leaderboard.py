@@ -1,0 +1,136 @@
+"""Boards: systems that answered the same examples under the same scorer, and so may be ranked."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+
+from sqlalchemy import Engine
+
+from akgp.datasets.benchmarks import BENCHMARKS, MEAN
+from akgp.evaluation.published import PUBLISHED, Published
+from akgp.reports.systems import TRAINING_DATA, Gain, System, grouped, ranked, systems_of
+from akgp.store import queries
+from akgp.store.tables import RunRow
+
+HEADLINE_CONTROLS = {"full": "no-graph", "generative": "generative-no-graph"}
+
+
+@dataclass(frozen=True)
+class Board:
+    id: str
+    benchmark: str
+    split: str
+    n: int
+    subset: bool
+    scorer: str  # with its version
+    systems: list[System]  # best first
+    earlier: bool = False  # the benchmark has since been run on other test examples
+    hidden: int = 0  # earlier systems left out
+
+    @property
+    def name(self) -> str:
+        split = "mean of all splits" if self.split == MEAN else f"split {self.split}"
+        marks = {
+            "generated questions": self.benchmark == "demo",
+            "subset": self.subset,
+            "earlier": self.earlier,
+        }
+        return ", ".join(
+            [BENCHMARKS[self.benchmark].title, split, *(mark for mark, applies in marks.items() if applies)]
+        )
+
+    @property
+    def title(self) -> str:
+        return f"{self.name} ({self.n:,} examples)"
+
+    @property
+    def published(self) -> tuple[Published, ...]:
+        return PUBLISHED.get(self.benchmark, ())
+
+    @property
+    def holders(self) -> list[System]:
+        """The system in each slot."""
+        return [system for system in self.systems if not system.earlier]
+
+    @property
+    def gains(self) -> list[Gain]:
+        """The headline: what each graph is worth."""
+        pairs = [(s, HEADLINE_CONTROLS[s.variant]) for s in self.holders if s.variant in HEADLINE_CONTROLS]
+        return [Gain(system, found) for system, variant in pairs if (found := self.control(system, variant))]
+
+    def control(self, system: System, variant: str) -> System | None:
+        """The system of `variant` that was made with the same data, graph, settings and code."""
+        candidates = (s for s in self.systems if s.variant == variant and system.matches(s))
+        return max(candidates, key=lambda s: (not s.earlier, s.graph == system.graph, s.used), default=None)
+
+
+def leaderboard(engine: Engine, earlier: bool = False, runs: Collection[str] | None = None) -> list[Board]:
+    """The current boards, or with `earlier` all that was ever run. `runs` keeps to these run ids."""
+    wanted = None if runs is None else set(runs)
+    stored = [run for run in queries.runs(engine) if wanted is None or run.id in wanted]
+    boards = []
+    for split in grouped(stored, lambda run: (run.dataset.benchmark, run.dataset.split)).values():
+        current = _current_tests(split)
+        for members in grouped(split, lambda run: run.board).values():
+            boards.append(board_of(members, earlier=members[0].dataset.test_id not in current))
+    for name, same in grouped((b for b in boards if not b.earlier), lambda board: board.benchmark).items():
+        if BENCHMARKS[name].averaged:
+            boards += _mean_of_splits(same, BENCHMARKS[name].splits)
+    boards.sort(key=lambda board: (board.benchmark, board.earlier, board.split, -board.n, board.id))
+    return boards if earlier else _without_earlier(boards)
+
+
+def board_of(runs: Sequence[RunRow], earlier: bool = False) -> Board:
+    """`runs` have the same `board`."""
+    run = runs[0]
+    scorer = f"{run.scorer} v{run.scorer_version}"
+    subset = any(run.subset for run in runs)
+    return Board(
+        run.board, run.dataset.benchmark, run.dataset.split, run.n, subset, scorer, systems_of(runs), earlier
+    )
+
+
+def _current_tests(runs: Sequence[RunRow]) -> set[str]:
+    """The test examples that a benchmark's split was last trained for."""
+    deciding = [run for run in runs if not run.imported] or runs
+    last_used = max(run.used for run in deciding)
+    return {run.dataset.test_id for run in deciding if run.used == last_used}
+
+
+def _without_earlier(boards: list[Board]) -> list[Board]:
+    shown = []
+    for split in grouped(boards, lambda board: (board.benchmark, board.split)).values():
+        on_other_examples = sum(len(board.systems) for board in split if board.earlier)
+        for board in (board for board in split if not board.earlier):
+            hidden = len(board.systems) - len(board.holders) + on_other_examples
+            shown.append(replace(board, systems=board.holders, hidden=hidden))
+            on_other_examples = 0
+    return shown
+
+
+def _mean_of_splits(boards: list[Board], splits: Sequence[str]) -> list[Board]:
+    """FVQA's published convention, for systems that ran on all splits with the same settings."""
+    largest = {board.split: board for board in sorted(boards, key=lambda board: board.n)}
+    parts = [largest[split] for split in splits if split in largest]
+    if len(parts) < len(splits) or len({board.scorer for board in parts}) > 1:
+        return []
+
+    def recipe(system: System) -> tuple[object, ...]:
+        return system.slot, *sorted(item for item in system.facets.items() if item[0] != TRAINING_DATA)
+
+    systems = [
+        System(
+            runs=tuple(run for system in same for run in system.runs),
+            differences=tuple(dict.fromkeys(d for system in same for d in system.differences)),
+        )
+        for same in grouped((system for board in parts for system in board.holders), recipe).values()
+        if len(same) == len(parts)
+    ]
+    mean = replace(
+        parts[0],
+        id="+".join(board.id for board in parts),
+        split=MEAN,
+        n=sum(board.n for board in parts),
+        subset=any(board.subset for board in parts),
+        systems=ranked(systems),
+    )
+    return [mean] if systems else []

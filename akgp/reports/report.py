@@ -1,0 +1,80 @@
+"""All the tables together: as Markdown, or as a folder with LaTeX, CSV and plots too."""
+
+import re
+from collections.abc import Collection, Iterator, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from sqlalchemy import Engine
+
+from akgp.reports import tables
+from akgp.reports.ablation import ablations
+from akgp.reports.leaderboard import Board, leaderboard
+from akgp.reports.table import Table
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
+def markdown(engine: Engine, runs: Collection[str] | None = None) -> str:
+    """Every table of the current boards, or of the runs with these ids."""
+    return "\n\n".join(table.markdown() for table in named_tables(leaderboard(engine, runs=runs)).values())
+
+
+def named_tables(boards: Sequence[Board]) -> dict[str, Table]:
+    """Every table that has rows, under a name that is fit for a file."""
+    found = {"table1": tables.comparison_table(boards)}
+    for stem, board in _stems(boards).items():
+        found[f"{stem}-leaderboard"] = tables.leaderboard_table(board)
+        for ablation, table in zip(ablations(board), tables.ablation_tables(board), strict=True):
+            found[_table2(stem, ablation.graph)] = table
+        found[f"{stem}-graphs"] = tables.graph_table(board)
+        found[f"{stem}-causes"] = tables.cause_table(board)
+    found |= {f"{board.benchmark}-published": tables.published_table(board) for board in boards}
+    return {name: table for name, table in found.items() if table.rows}
+
+
+def write_report(boards: Sequence[Board], folder: Path) -> None:
+    """Write `report.md`, and beside it each table as Markdown, LaTeX and CSV, and the plots."""
+    folder.mkdir(parents=True, exist_ok=True)
+    figures = dict(_figures(boards))
+    sections = ["# AKGP report"]
+    for name, table in named_tables(boards).items():
+        for suffix, text in {
+            "md": table.markdown() + "\n",
+            "tex": table.latex() + "\n",
+            "csv": table.csv(),
+        }.items():
+            (folder / f"{name}.{suffix}").write_text(text, encoding="utf-8", newline="")
+        sections.append(table.markdown())
+        if name in figures:
+            figures[name].savefig(folder / f"{name}.png")
+            sections.append(f"![A plot of the table above]({name}.png)")
+    (folder / "report.md").write_text("\n\n".join(sections) + "\n", encoding="utf-8")
+
+
+def _figures(boards: Sequence[Board]) -> Iterator[tuple[str, "Figure"]]:
+    from akgp.reports import plots
+
+    for stem, board in _stems(boards).items():
+        yield f"{stem}-leaderboard", plots.leaderboard_plot(board)
+        for ablation in ablations(board):
+            yield _table2(stem, ablation.graph), plots.ablation_plot(board, ablation)
+        if tables.causes_of(board):
+            yield f"{stem}-causes", plots.cause_plot(board)
+
+
+def _stems(boards: Sequence[Board]) -> dict[str, Board]:
+    stems = {}
+    for board in boards:
+        stem = _safe(f"{board.benchmark}-{board.split}")
+        stems[f"{stem}-{board.id[:8]}" if stem in stems else stem] = board
+    return stems
+
+
+def _table2(stem: str, graph: str | None) -> str:
+    return _safe(f"{stem}-table2-{graph}")
+
+
+def _safe(name: str) -> str:
+    return re.sub(r"[^\w.-]", "_", name)

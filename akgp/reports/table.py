@@ -1,0 +1,108 @@
+"""One table, written for a terminal, Markdown, LaTeX or a spreadsheet. Users' text stays text in each."""
+
+import io
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from akgp.evaluation.statistics import Interval
+
+
+class Difference(Interval):
+    """An interval that is shown with signs."""
+
+
+Cell = str | int | float | Interval | None
+
+_LATEX = {
+    **{special: f"\\{special}" for special in "&%$#_{}"},
+    **{special: f"{{{special}}}" for special in "[]*"},  # else the `\\` before them reads an option
+    "\\": r"\textbackslash{}",
+    "~": r"\textasciitilde{}",
+    "^": r"\textasciicircum{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "|": r"\textbar{}",
+}
+
+
+def show(cell: Cell) -> str:
+    """A cell on one line, with no control characters."""
+    if isinstance(cell, Interval):
+        sign = "+" if isinstance(cell, Difference) else ""
+        return "{:{form}} ({:{form}} to {:{form}})".format(*cell, form=f"{sign}z.1f")
+    if isinstance(cell, float):
+        return f"{cell:.1f}"
+    return "" if cell is None else re.sub(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]+", " ", str(cell))
+
+
+def escape_markdown(text: str) -> str:
+    return re.sub(r"([\\`*_\[\]<>|~$&#])", r"\\\1", text)
+
+
+def _escape_latex(text: str) -> str:
+    return text.translate(str.maketrans(_LATEX))
+
+
+@dataclass(frozen=True)
+class Table:
+    title: str
+    columns: Sequence[str]
+    rows: Sequence[Sequence[Cell]]
+    notes: Sequence[str] = ()
+
+    def text(self) -> str:
+        grid, numeric = self._grid(str)
+        widths = [max(map(len, column)) for column in zip(*grid, strict=True)]
+        grid.insert(1, ["-" * width for width in widths])
+        lines = [
+            "  ".join(
+                c.rjust(w) if right else c.ljust(w) for c, w, right in zip(row, widths, numeric, strict=True)
+            )
+            for row in grid
+        ]
+        return "\n".join([show(self.title), *map(str.rstrip, lines), *map(show, self.notes)])
+
+    def markdown(self) -> str:
+        grid, numeric = self._grid(escape_markdown)
+        grid.insert(1, ["--:" if right else "---" for right in numeric])
+        title, *notes = (escape_markdown(show(text)) for text in (self.title, *self.notes))
+        return "\n\n".join([f"### {title}", "\n".join(f"| {' | '.join(row)} |" for row in grid), *notes])
+
+    def latex(self) -> str:
+        """A `table` float. It needs the package booktabs."""
+        grid, numeric = self._grid(_escape_latex)
+        header, *body = (" & ".join(row) + r" \\" for row in grid)
+        caption = _escape_latex(show(" ".join([f"{self.title}.", *self.notes])))
+        alignment = "".join("r" if right else "l" for right in numeric)
+        opening = [
+            r"\begin{table}",
+            r"\centering",
+            rf"\caption{{{caption}}}",
+            rf"\begin{{tabular}}{{{alignment}}}",
+        ]
+        closing = [r"\bottomrule", r"\end{tabular}", r"\end{table}"]
+        return "\n".join([*opening, r"\toprule", header, r"\midrule", *body, *closing])
+
+    def csv(self) -> str:
+        """Numbers stay numbers: an interval takes three columns. The title, with its marks, is the first."""
+        from akgp.tables import write_csv  # imports pyarrow
+
+        header: list[str] = ["Table"]
+        rows: list[list[Cell]] = [[self.title] for _ in self.rows]
+        for i, name in enumerate(self.columns):
+            width = 3 if any(isinstance(row[i], Interval) for row in self.rows) else 1
+            header += [name, f"{name} low", f"{name} high"][:width]
+            for row, cell in zip(rows, (source[i] for source in self.rows), strict=True):
+                parts = cell if isinstance(cell, Interval) else (cell, None, None)[:width]
+                row += [round(part, 4) if isinstance(part, float) else part for part in parts]
+        file = io.StringIO(newline="")
+        write_csv(file, header, rows)
+        return file.getvalue()
+
+    def _grid(self, escape: Callable[[str], str]) -> tuple[list[list[str]], list[bool]]:
+        """The header and rows as text, without empty columns, and whether each column holds numbers."""
+        columns = [[row[i] for row in self.rows] for i in range(len(self.columns))]
+        kept = [i for i, cells in enumerate(columns) if not cells or any(map(show, cells))]
+        grid = [[escape(show(row[i])) for i in kept] for row in (self.columns, *self.rows)]
+        return grid, [not any(isinstance(cell, str) for cell in columns[i]) for i in kept]

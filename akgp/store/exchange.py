@@ -1,0 +1,78 @@
+"""Other systems' predictions in, and ours out, in the benchmarks' official formats."""
+
+import re
+from datetime import UTC, datetime
+from pathlib import Path
+
+from sqlalchemy import Engine
+
+from akgp.datasets.dataset import Dataset
+from akgp.datasets.example import Part
+from akgp.errors import InputError
+from akgp.evaluation.result_files import read_results, write_results
+from akgp.evaluation.scorers import scorer_of
+from akgp.hashing import hash_values
+from akgp.model.variants import VARIANTS
+from akgp.runs.prediction import Prediction
+from akgp.runs.record import Lineage, RunRecord
+from akgp.runs.run import RunStore
+from akgp.store import queries
+from akgp.store.ingest import mark_used, sync
+from akgp.store.marking import stored_run
+from akgp.store.tables import RunRow
+from akgp.workspace.layout import Workspace
+from akgp.workspace.outputs import Outputs
+
+_NAME = re.compile(r"\w[\w.+ -]{0,59}")
+
+
+def current_dataset(
+    workspace: Workspace, engine: Engine, benchmark: str | None, split: str | None
+) -> Dataset:
+    """The one dataset, of those that params.yaml names, with this benchmark and split."""
+    ids = Outputs(workspace.root).current_ids("datasets") or {run.dataset_id for run in queries.runs(engine)}
+    datasets = [Dataset(workspace.dataset(dataset_id)) for dataset_id in sorted(ids)]
+    if not datasets:
+        raise InputError("This workspace holds no dataset yet. Run `dvc repro` or `dvc pull` first.")
+    matches = [
+        d for d in datasets if benchmark in (None, d.manifest.benchmark) and split in (None, d.manifest.split)
+    ]
+    if len({dataset.manifest.test_id for dataset in matches}) != 1:
+        choices = sorted({f"--benchmark {d.manifest.benchmark} --split {d.manifest.split}" for d in datasets})
+        raise InputError(f"Say which dataset the answers are for. Choose from: {'; '.join(choices)}.")
+    return matches[0]
+
+
+def import_run(
+    workspace: Workspace, engine: Engine, name: str, file: Path, dataset: Dataset, subset: bool = False
+) -> RunRow:
+    """Store a file of answers as a run like any other. It takes the place of an earlier one of that name."""
+    if name in VARIANTS:
+        raise InputError(f"{name!r} is one of AKGP's own variants. Give the imported system another name.")
+    if not _NAME.fullmatch(name):
+        raise InputError(f"{name!r} cannot name a system. Use up to 60 letters, digits, spaces and . + - _")
+    answers = read_results(file, dataset.examples(Part.TEST), dataset.manifest.labels, subset)
+    record = RunRecord(
+        id=hash_values(name, dataset.manifest.id, answers),
+        variant=name,
+        imported=True,
+        settings={"file": file.name},
+        lineage=Lineage(dataset=dataset.manifest.id),
+        created=datetime.now(UTC),
+    )
+    predictions = {
+        example: Prediction(best, alternatives=tuple(rest)) for example, (best, *rest) in answers.items()
+    }
+    RunStore(workspace.runs).add(record, predictions)
+    mark_used(engine, {record.id})  # it may have been imported before, and replaced since
+    return queries.run_details(sync(workspace, engine), record.id).run
+
+
+def export_run(workspace: Workspace, run: RunRow, file: Path, raw: bool = False) -> None:
+    """Write the answers as they were scored, so that the official script agrees, or else `raw`."""
+    predictions = stored_run(workspace, run.id).predictions()
+    form = str if raw else scorer_of(Dataset(workspace.dataset(run.dataset_id))).form
+    answers = {
+        name: [form(answer) for answer in (p.answer, *p.alternatives)] for name, p in predictions.items()
+    }
+    write_results(file, run.dataset.benchmark, answers)
