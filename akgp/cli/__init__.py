@@ -4,6 +4,7 @@ import sys
 
 import typer
 
+from akgp.cli import backup, leaderboard, runs
 from akgp.cli.graph import graph
 from akgp.errors import AkgpError
 
@@ -13,6 +14,16 @@ cli = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
+cli.command()(leaderboard.leaderboard)
+cli.command()(leaderboard.report)
+cli.command()(runs.runs)
+cli.command()(runs.explain)
+cli.command()(runs.compare)
+cli.command("import")(runs.import_)
+cli.command()(runs.export)
+cli.command()(runs.rescore)
+cli.command()(backup.backup)
+cli.command()(backup.restore)
 cli.add_typer(graph, name="graph")
 
 
