@@ -1,1 +1,20 @@
-"""AKGP: does this knowledge graph make our vision-language model better, by how much, and why?"""
+"""AKGP: does this knowledge graph make our vision-language model better, by how much, and why?
+
+`akgp.ask` and `akgp.predict` put questions to a trained run.
+"""
+
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from akgp.pipeline.answering import ask, predict
+
+__all__ = ["ask", "predict"]
+
+
+def __getattr__(name: str) -> object:
+    """Imports them on first use, so that importing any other part of AKGP stays fast."""
+    if name not in __all__:
+        raise AttributeError(f"module 'akgp' has no attribute {name!r}")
+    from akgp.pipeline import answering
+
+    return getattr(answering, name)

@@ -1,12 +1,14 @@
 """The command line. Each command imports what it needs when it runs, so that the others start fast."""
 
+import os
 import sys
 
 import typer
 
-from akgp.cli import backup, leaderboard, runs
+from akgp.cli import answers, backup, cache, flows, leaderboard, runs, workspace
 from akgp.cli.graph import graph
-from akgp.errors import AkgpError
+from akgp.errors import AkgpError, UnavailableError
+from akgp.pipeline.faults import full_disk_explained
 
 cli = typer.Typer(
     help="Find out whether a knowledge graph makes your vision-language model better.",
@@ -14,6 +16,14 @@ cli = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
+cli.command()(workspace.init)
+cli.command()(answers.ask)
+cli.command()(answers.predict)
+cli.command()(flows.deploy)
+cli.command()(flows.worker)
+cli.add_typer(flows.experiment, name="experiment")
+cli.add_typer(cache.cache, name="cache")
+cli.add_typer(workspace.stage, name="stage", hidden=True)
 cli.command()(leaderboard.leaderboard)
 cli.command()(leaderboard.report)
 cli.command()(runs.runs)
@@ -28,7 +38,10 @@ cli.add_typer(graph, name="graph")
 
 
 def main() -> None:
+    """A passing fault has its own exit status, so that a scheduler knows to try again."""
     try:
-        cli()
+        with full_disk_explained():
+            cli()
     except (AkgpError, OSError) as error:
-        sys.exit(f"error: {error}")
+        print(f"error: {error}", file=sys.stderr)
+        sys.exit(os.EX_TEMPFAIL if isinstance(error, UnavailableError) else 1)

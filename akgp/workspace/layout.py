@@ -46,3 +46,7 @@ class Workspace:
     def snapshot(self, snapshot_id: str) -> Path:
         """Every snapshot that a run has used is kept here."""
         return self.state / "snapshots" / snapshot_id
+
+    def lock(self, name: str) -> Path:
+        """A file to lock. The system frees it when its holder dies, so nothing stays blocked."""
+        return self.state / "locks" / name

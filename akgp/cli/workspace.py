@@ -1,0 +1,93 @@
+"""`akgp init`, and `akgp stage`, which dvc.yaml calls."""
+
+import shlex
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from akgp.workspace.layout import Workspace
+from akgp.workspace.outputs import Outputs
+
+stage = typer.Typer(help="Run one stage of dvc.yaml. `dvc repro` calls these.", no_args_is_help=True)
+
+NEXT = """\
+Next:
+  akgp app                      browse the leaderboard, the answers and their facts
+  akgp ask PICTURE "QUESTION"   ask the trained model
+  akgp experiment ablation      find out which part of the method earns the gain
+  akgp init --help              use your own benchmark and graph
+"""
+
+
+def init(
+    folder: Annotated[Path, typer.Argument(metavar="DIR")],
+    benchmark: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="NAME=PATH", help="okvqa, fvqa, snli-ve, nlvr2 or custom. Without one, the demo."
+        ),
+    ] = None,
+    split: Annotated[str | None, typer.Option(metavar="S", help="The split to report, or `all`.")] = None,
+    graph: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="[LABEL=]PATH", help="Files with one label, or none, merge. Labels are compared."
+        ),
+    ] = None,
+    preset: Annotated[str, typer.Option(metavar="P", help="quick, best or gpu.")] = "quick",
+    allow_missing_images: Annotated[
+        bool, typer.Option("--allow-missing-images", help="Use the examples that have pictures, as a subset.")
+    ] = False,
+) -> None:
+    """Make a workspace that is ready for `dvc repro`."""
+    from akgp.workspace.create import create_workspace
+    from akgp.workspace.draft import draft_params
+
+    root = folder.expanduser().resolve()
+    params = draft_params(root, benchmark or (), split, graph or (), preset, allow_missing_images)
+    create_workspace(root, params)
+    if not params.graphs:
+        print("With no --graph, only the variants that use no knowledge will run.")
+    print(f"Made a workspace for {', '.join(params.datasets)}. Its settings are in params.yaml. Next:")
+    print(f"  cd {shlex.quote(str(folder))} && dvc repro")
+
+
+@stage.command()
+def inputs() -> None:
+    """Check params.yaml, and fingerprint the raw files and the code."""
+    from akgp.pipeline.stages import check_inputs
+
+    check_inputs(Workspace.find(), Outputs(Path.cwd()))
+
+
+@stage.command()
+def dataset(name: str) -> None:
+    """Read and validate one entry of `datasets`."""
+    from akgp.pipeline.stages import make_dataset
+
+    make_dataset(Workspace.find(), Outputs(Path.cwd()), name)
+
+
+@stage.command()
+def snapshot(label: str) -> None:
+    """Read and validate one entry of `graphs`."""
+    from akgp.pipeline.stages import make_snapshot
+
+    make_snapshot(Workspace.find(), Outputs(Path.cwd()), label)
+
+
+@stage.command()
+def experiment() -> None:
+    """Make and score the runs that params.yaml names."""
+    from akgp.flows.launch import launch
+
+    launch("experiments.experiment")
+
+
+@stage.command()
+def results() -> None:
+    """Bring SQL up to date, archive the other runs, and print the table."""
+    from akgp.pipeline.results import finish
+
+    print(f"\n{finish(Workspace.find(), Outputs(Path.cwd()))}\n\n{NEXT}")

@@ -1,0 +1,72 @@
+"""Keeping a worker's clone in step with the team, through git and a DVC remote, where it has them."""
+
+import json
+from pathlib import Path
+
+from akgp.atomic import atomic_file
+from akgp.errors import AkgpError, UnavailableError
+from akgp.workspace.layout import Workspace
+from akgp.workspace.outputs import adopt
+from akgp.workspace.tools import commit, dvc, git, git_setting
+
+GENERATED = ("dvc.lock", "outputs")
+"""What `dvc repro` writes and git tracks. Nothing else is ever reset or committed."""
+
+
+def pull(workspace: Workspace) -> None:
+    root = workspace.root
+    adopt(workspace)
+    if _has_upstream(root):
+        git(root, "fetch", fault=UnavailableError)
+        if git(root, "diff", "--name-only", "HEAD...@{upstream}", "--", *GENERATED):
+            _discard_generated(root)
+        git(root, "merge", "--ff-only", "@{upstream}")
+    if _has_remote(root) and (root / "dvc.lock").exists():
+        dvc(root, "pull", "--force", "--allow-missing", fault=UnavailableError)
+
+
+def push(workspace: Workspace, message: str) -> None:
+    """Data goes first, so that no commit points at files that the remote lacks."""
+    root = workspace.root
+    if not _has_remote(root):
+        return
+    dvc(root, "push", fault=UnavailableError)
+    if commit(root, message, *GENERATED) and _has_upstream(root):
+        try:
+            git(root, "push", fault=UnavailableError)
+        except AkgpError:
+            git(root, "reset", "--soft", "HEAD~")  # so that the next pull is again a fast-forward
+            raise
+
+
+def previous_result(workspace: Workspace) -> set[str]:
+    """The runs of the last nightly or, before the first, those that the workspace holds."""
+    path = _last_nightly(workspace)
+    if not path.exists():
+        record_result(workspace, adopt(workspace))
+    return set(json.loads(path.read_bytes()))
+
+
+def record_result(workspace: Workspace, runs: set[str]) -> None:
+    with atomic_file(_last_nightly(workspace)) as path:
+        path.write_text(json.dumps(sorted(runs)), encoding="utf-8")
+
+
+def _last_nightly(workspace: Workspace) -> Path:
+    return workspace.state / "nightly.json"
+
+
+def _discard_generated(root: Path) -> None:
+    """Left by a run that failed. The run store has what matters, and `dvc repro` writes these again."""
+    git(root, "add", "--", *(name for name in GENERATED if (root / name).exists()))
+    if changed := git(root, "diff", "--cached", "--name-only", "--no-renames", "-z", "--", *GENERATED):
+        git(root, "restore", "--staged", "--worktree", "--", *filter(None, changed.split("\0")))
+
+
+def _has_upstream(root: Path) -> bool:
+    branch = git(root, "branch", "--show-current")
+    return bool(branch and git_setting(root, f"branch.{branch}.remote"))
+
+
+def _has_remote(root: Path) -> bool:
+    return bool(dvc(root, "remote", "list"))
