@@ -1,0 +1,1 @@
+"""The generative backbone: a Hugging Face image-text-to-text model, and its cached answers."""

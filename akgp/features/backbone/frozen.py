@@ -1,0 +1,66 @@
+"""From a backbone's name to the fastest way of running it here."""
+
+from functools import cached_property, lru_cache
+from typing import TYPE_CHECKING, Any
+
+import torch
+
+from akgp.errors import InputError
+from akgp.features.cache import Cache
+from akgp.features.config import FeatureConfig, Precision
+from akgp.features.encoder import FrozenEncoder
+
+if TYPE_CHECKING:
+    from akgp.features.backbone.base import Backbone
+
+SPLICED_FAMILIES = {"idefics3", "smolvlm", "llava", "internvl"}
+SPLICED_DECODERS = {"llama", "qwen2", "qwen3"}
+
+
+class FrozenBackbone(FrozenEncoder):
+    def __init__(self, name: str, precision: Precision) -> None:
+        super().__init__(name, precision)
+        x86 = torch.backends.cpu.get_cpu_capability() in ("AVX2", "AVX512")
+        self.int8 = precision == "auto" and self.runtime.device.type == "cpu" and x86
+        self.tag += "-int8" if self.int8 else ""
+
+    @cached_property
+    def untuned(self) -> "Backbone":
+        return self.open()
+
+    def open(self, tuned_layers: int = 0) -> "Backbone":
+        """Load a fresh copy. The decoder's last `tuned_layers` layers stay in floats, to pass gradients."""
+        from akgp.features.backbone.attention import ATTENTION
+        from akgp.features.backbone.plain import PlainBackbone
+        from akgp.features.backbone.spliced import SplicedBackbone
+        from akgp.features.int8 import use_int8
+
+        config = self.load("AutoConfig")
+        if config.model_type not in SPLICED_FAMILIES or config.text_config.model_type not in SPLICED_DECODERS:
+            return PlainBackbone(*self._parts())
+        model, processor = self._parts(attn_implementation=ATTENTION)
+        if self.int8:
+            layers = model.get_decoder().layers
+            use_int8(model.get_encoder("image"))
+            use_int8(layers[: max(len(layers) - tuned_layers, 0)])
+        return SplicedBackbone(model, processor, Cache("backbone-pictures", self.tag, "one tile"))
+
+    def _parts(self, **options: object) -> tuple[Any, Any]:
+        with torch.random.fork_rng():
+            model = self.load(
+                "AutoModelForImageTextToText", dtype=self.runtime.dtype, use_safetensors=True, **options
+            )
+        processor = self.load("AutoProcessor", backend="pil")
+        if model.config.is_encoder_decoder or not getattr(processor, "chat_template", None):
+            raise InputError(
+                f"{self.pretrained.tag} is not a chat model. Name an instruction-tuned image-text-to-text "
+                "model as `features.backbone` in params.yaml."
+            )
+        return model.to(self.runtime.device), processor
+
+
+@lru_cache(maxsize=1)
+def frozen_backbone(config: FeatureConfig) -> FrozenBackbone:
+    if config.backbone is None:
+        raise InputError("This needs a generative model. Name one as `features.backbone` in params.yaml.")
+    return FrozenBackbone(config.backbone, config.precision)
