@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from akgp.cli import answers, backup, cache, flows, leaderboard, runs, workspace
+from akgp.cli import answers, app, backup, cache, flows, leaderboard, runs, studies, workspace
 from akgp.cli.graph import graph
 from akgp.errors import AkgpError, UnavailableError
 from akgp.pipeline.faults import full_disk_explained
@@ -35,6 +35,9 @@ cli.command()(runs.rescore)
 cli.command()(backup.backup)
 cli.command()(backup.restore)
 cli.add_typer(graph, name="graph")
+cli.command()(app.app)
+cli.add_typer(studies.study, name="study")
+cli.add_typer(studies.invite, name="invite")
 
 
 def main() -> None:

@@ -1,0 +1,53 @@
+"""Who is at the browser. Decided anew on every run of a page, so that revoking takes hold at once."""
+
+from dataclasses import dataclass
+
+import streamlit as st
+from sqlalchemy import Engine
+
+from akgp.app.settings import SignIn
+from akgp.ratings.invites import invite_with
+
+
+@dataclass(frozen=True)
+class Visitor:
+    name: str | None  # None on loopback, until they give one to rate under
+    in_team: bool  # else a rater, who reaches only Rate
+    study_id: str | None = None  # the only study that they may rate
+
+
+def identify(engine: Engine, sign_in: SignIn) -> Visitor | None:
+    """None for someone who may see nothing."""
+    token = st.query_params.get("invite") or st.session_state.get("invite")
+    if token:
+        st.session_state.invite = token
+        if st.query_params.get("invite") != token:
+            st.query_params.invite = token  # so that a reload or a bookmark carries on
+        invite = invite_with(engine, token)
+        return invite and Visitor(invite.rater, in_team=False, study_id=invite.study_id)
+    if not sign_in.required:
+        return Visitor(None, in_team=True)
+    if not (sign_in.oidc and st.user.get("is_logged_in")):
+        return None
+    subject = str(st.user["sub"])
+    email = str(st.user.get("email", "")).lower() if st.user.get("email_verified") in (True, "true") else None
+    in_team = sign_in.team.admits(subject, email)
+    if in_team or sign_in.raters.admits(subject, email):
+        return Visitor(email or f"sub:{subject}", in_team)
+    return None
+
+
+def turn_away(sign_in: SignIn) -> None:
+    """The only page of someone who may see nothing."""
+    with st.container(width=520):
+        st.title("AKGP", anchor=False)
+        if "invite" in st.session_state:
+            st.error("This invite link is not valid, or was revoked. Ask whoever sent it for a new one.")
+        elif not sign_in.oidc:
+            st.info("Open the invite link that you were sent.")
+        elif st.user.get("is_logged_in"):
+            st.error("Your account is not on the allow list, or its email address is not verified.")
+            st.button("Sign out", on_click=st.logout)
+        else:
+            st.write("Sign in with your team's account, or open the invite link that you were sent.")
+            st.button("Sign in", on_click=st.login, type="primary")

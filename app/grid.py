@@ -1,0 +1,87 @@
+"""A report's table on a page, with its intervals drawn beside the numbers."""
+
+from collections.abc import Callable, Sequence
+
+from markupsafe import Markup
+
+from akgp.app.display import html, tag
+from akgp.evaluation.statistics import Interval
+from akgp.reports.table import Cell, Difference, Table, show
+
+MOST_ROWS = 200
+
+
+def show_table(table: Table, plotted: Sequence[str] = (), title: bool = True) -> None:
+    """Draw the intervals of the columns named in `plotted`. Empty columns are left out."""
+    rows, header = table.rows[:MOST_ROWS], []
+    body: list[list[Markup]] = [[] for _ in rows]
+    for i, name in enumerate(table.columns):
+        cells = [row[i] for row in rows]
+        if not any(map(show, cells)):
+            continue
+        kind = "text" if any(isinstance(cell, str) for cell in cells) else "number"
+        draw = _plotter(cells) if name in plotted else None
+        header += [tag("th", name, kind=kind), tag("th") if draw else Markup()]
+        for drawn, cell in zip(body, cells, strict=True):
+            drawn.append(tag("td", _link(cell) if name == "Run" else _cell(cell), kind=kind))
+            drawn += [tag("td", draw(cell), kind="plot")] if draw else []
+    grid = tag("table", tag("thead", tag("tr", *header)), tag("tbody", *(tag("tr", *row) for row in body)))
+    cut = [f"The first {MOST_ROWS} of {len(table.rows):,} rows."] if len(table.rows) > MOST_ROWS else []
+    html(
+        tag("h3", table.title) if title else "",
+        tag("div", grid, kind="grid"),
+        *(tag("p", note, kind="note") for note in (*cut, *table.notes)),
+    )
+
+
+def split_interval(interval: Interval) -> tuple[str, str]:
+    """The value, and its bounds in brackets."""
+    value, _, bounds = show(interval).partition(" ")
+    return value, bounds
+
+
+def _cell(cell: Cell) -> Markup | str:
+    if not isinstance(cell, Interval):
+        return show(cell)
+    value, bounds = split_interval(cell)
+    return tag("b", value) + " " + tag("small", bounds)
+
+
+def _link(run_id: Cell) -> Markup:
+    return tag("a", show(run_id), href=f"run?run={show(run_id)}", kind="id")
+
+
+def _plotter(cells: Sequence[Cell]) -> Callable[[Cell], Markup]:
+    """Scores share one scale, and differences another, around zero."""
+    ends: dict[bool, list[float]] = {False: [], True: [0.0]}
+    for cell in cells:
+        if isinstance(cell, Interval):
+            ends[isinstance(cell, Difference)] += cell
+    scales = {
+        signed: (min(values), max(values) - min(values) or 1) for signed, values in ends.items() if values
+    }
+
+    def draw(cell: Cell) -> Markup:
+        if not isinstance(cell, Interval):
+            return Markup()
+        signed = isinstance(cell, Difference)
+        start, span = scales[signed]
+        value, low, high, zero = (f"{(point - start) / span:.1%}" for point in (*cell, 0))
+        kind = (
+            "score"
+            if not signed
+            else "noise"
+            if not cell.excludes_zero
+            else "gain"
+            if cell.value > 0
+            else "loss"
+        )
+        return tag(
+            "div",
+            tag("u", style=f"left:{zero}") if signed else "",
+            tag("i", style=f"left:{low};width:calc({high} - {low})"),
+            tag("b", style=f"left:{value}"),
+            kind=f"interval {kind}",
+        )
+
+    return draw

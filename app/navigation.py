@@ -1,0 +1,41 @@
+"""Runs before every page, whatever the URL. A page that a visitor may not see is never registered."""
+
+from functools import partial
+
+import streamlit as st
+
+from akgp.app import resources
+from akgp.app.access import Visitor, identify, turn_away
+from akgp.app.display import ASSETS, explained
+from akgp.app.settings import SignIn
+from akgp.app.views import ablation, ask, examples, knowledge, leaderboard, rate, run, studies
+
+
+def navigate(sign_in: SignIn) -> None:
+    st.set_page_config(layout="wide", page_icon="🔎", initial_sidebar_state="collapsed")
+    st.html(ASSETS / "app.css")
+    with explained():
+        visitor = identify(resources.engine(), sign_in)
+        if visitor is None:
+            pages = [st.Page(partial(turn_away, sign_in), title="Sign in")]
+        else:
+            pages = _pages(visitor)
+            if st.user.get("is_logged_in"):
+                pages.append(st.Page(st.logout, title="Sign out", url_path="sign-out"))
+        st.navigation(pages, position="top").run()
+
+
+def _pages(visitor: Visitor) -> list[st.Page]:
+    rating = st.Page(partial(rate.show, visitor), title="Rate", url_path="rate")
+    if not visitor.in_team:
+        return [rating]
+    return [
+        st.Page(leaderboard.show, title="Leaderboard", default=True),
+        st.Page(ablation.show, title="Ablation", url_path="ablation"),
+        st.Page(run.show, title="Run", url_path="run"),
+        st.Page(examples.show, title="Examples", url_path="examples"),
+        st.Page(knowledge.show, title="Knowledge", url_path="knowledge"),
+        st.Page(ask.show, title="Ask", url_path="ask"),
+        rating,
+        st.Page(studies.show, title="Studies", url_path="studies"),
+    ]

@@ -1,0 +1,49 @@
+"""What all sessions share: the workspace, its store, and whatever is slow to read and never changes."""
+
+from functools import cache, lru_cache
+
+from sqlalchemy import Engine
+
+from akgp.datasets.dataset import Dataset
+from akgp.knowledge.snapshot import Snapshot
+from akgp.ratings.results import Results, results
+from akgp.ratings.studies import find_study
+from akgp.reports.leaderboard import Board, leaderboard
+from akgp.store.database import open_store
+from akgp.store.ingest import sync
+from akgp.store.rating_tables import StudyRow
+from akgp.workspace.layout import Workspace
+
+
+@cache
+def workspace() -> Workspace:
+    return Workspace.find()
+
+
+@cache
+def engine() -> Engine:
+    return open_store(workspace().database_url)
+
+
+def boards(earlier: bool = False) -> list[Board]:
+    """With the runs that finished or were pulled since the last page."""
+    return leaderboard(sync(workspace(), engine()), earlier)
+
+
+@lru_cache(8)
+def dataset(dataset_id: str) -> Dataset:
+    return Dataset(workspace().dataset(dataset_id))
+
+
+@lru_cache(4)
+def snapshot(snapshot_id: str) -> Snapshot:
+    return Snapshot(workspace().snapshot(snapshot_id))
+
+
+def study_results(study: StudyRow) -> Results:
+    return _results(study.id, study.revision, study.closed)
+
+
+@lru_cache(64)
+def _results(study_id: str, *_version: object) -> Results:
+    return results(engine(), find_study(engine(), study_id))
