@@ -45,28 +45,30 @@ class Links:
     def distance(self, starts: Iterable[str], targets: Iterable[str]) -> int | None:
         """The fewest facts, up to 4, from a start to a target or a passage that holds it. Both are keys.
 
-        A hub joins nearly anything to anything, so it counts only in a chain of two facts that both run
-        from head to tail, like dog, mammal, warm blood.
+        In a large graph some loose path joins nearly anything to anything. So a path counts if it is a
+        chain, with each fact's tail the next one's head, or if it is short. Only short chains pass hubs.
         """
         begin = np.array([node for key in starts for node in self._nodes.get(key, ())], int)
         end = np.array([node for key in targets for node in self._holding(key)], int)
-        after_begin, before_end = self._neighbours(begin), self._neighbours(end)
-        if _meet(after_begin, end):
+        beside_begin = self._adjacent[begin].indices
+        if _meet(beside_begin, end):
             return 1
-        after_begin, before_end = self._plain(after_begin), self._plain(before_end)
-        if _meet(after_begin, before_end) or _meet(self._tails[begin].indices, self._heads[end].indices):
+        if _meet(self._plain(beside_begin), self._adjacent[end].indices):
             return 2
-        two_before_end = self._plain(self._neighbours(before_end))
-        if _meet(after_begin, two_before_end):
+        return min(filter(None, (self._chain(begin, end), self._chain(end, begin))), default=None)
+
+    def _chain(self, begin: np.ndarray, end: np.ndarray) -> int | None:
+        second, last_but_one = self._tails[begin].indices, self._heads[end].indices
+        if _meet(second, last_but_one):
+            return 2
+        third = self._plain(self._tails[self._plain(second)].indices)
+        if _meet(third, last_but_one):
             return 3
-        return 4 if _meet(self._neighbours(after_begin), two_before_end) else None
+        return 4 if _meet(third, self._heads[self._plain(last_but_one)].indices) else None
 
     def _holding(self, key: str) -> list[int]:
         candidates = min((self._passages.get(word, []) for word in key.split()), key=len, default=[])
         return [*self._nodes.get(key, ()), *(node for node in candidates if holds(self._keys[node], key))]
-
-    def _neighbours(self, nodes: np.ndarray) -> np.ndarray:
-        return self._adjacent[nodes].indices
 
     def _plain(self, nodes: np.ndarray) -> np.ndarray:
         return np.unique(nodes[~self._is_hub[nodes]])

@@ -25,7 +25,7 @@ def read(path: Path, config: GraphConfig) -> Iterator[pa.Table]:
     wanted = ["relation", "head", "tail"] + ["about"] * (config.min_weight is not None)
     blocks = csv.open_csv(
         pa.input_stream(path),
-        csv.ReadOptions(column_names=_COLUMNS, block_size=4 << 20, use_threads=False),
+        csv.ReadOptions(column_names=_COLUMNS, use_threads=False),
         csv.ParseOptions(delimiter="\t", quote_char=False),
         csv.ConvertOptions(include_columns=wanted, column_types=dict.fromkeys(wanted, pa.binary())),
     )

@@ -26,7 +26,7 @@ _OPENING = re.compile(r"(?:(?:An?|The) )?[^\s,.]+(?: [A-Z]\w*)*")
 
 def recognises(path: Path, start: str) -> bool:
     """Prose, as against the tables that are also named `.txt`."""
-    lines = [line.strip() for line in start.splitlines() if line.strip()]
+    lines = [line.strip() for line in start.split("\n")]
     prose = "\t" not in lines[0] and any(map(_ENDS_SENTENCE.search, lines))
     return format_of(path) == ".md" or (format_of(path) == ".txt" and prose)
 

@@ -45,9 +45,9 @@ def _missing_header(path: Path) -> tuple[str, ...] | None:
     if format_of(path) not in DELIMITED:
         return None
     first, *others = [cells for _, cells in islice(read_records(path), 1000)] or [[]]
-    known = sum(cell.lower().replace(" ", "_") in _KNOWN for cell in first)
+    known = {cell.lower().replace(" ", "_") for cell in first} & _KNOWN
     recurs = any(set(first) & set(cells) for cells in others)
-    if known >= 2 or (format_of(path) == ".csv" and not recurs):
+    if len(known) >= 2 or known & {"relation", "predicate"} or (format_of(path) == ".csv" and not recurs):
         return None
     if len(first) == 3 and all(first):
         return ("head", "relation", "tail")

@@ -1,0 +1,38 @@
+import json
+
+import pytest
+from typer.testing import CliRunner
+
+from akgp.cli.graph import graph
+from akgp.errors import InputError
+from tests.knowledge.sources import conceptnet, spreadsheet, write
+
+
+def run(*arguments):
+    return CliRunner().invoke(graph, arguments, catch_exceptions=False).stdout
+
+
+def test_build_describe_search_and_compare_outside_a_workspace(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    write(tmp_path / "dump.csv", conceptnet([("dog", "is a", "pet"), ("dog", "desires", "bone")]))
+    write(tmp_path / "ours.csv", spreadsheet([("Dog", "IsA", "pet"), ("cat", "IsA", "pet")]))
+    assert "3 nodes, 2 facts, 2 relations" in run("build", "dump.csv", "--out", "old")
+    run("build", "dump.csv", "ours.csv", "--skip-relation", "Desires", "--out", "new")
+    assert (tmp_path / "new-validation.html").exists()
+
+    info = json.loads(run("info", "new", "--json"))
+    assert (info["nodes"], info["facts"], info["relations"]) == (3, 2, 1)
+    assert "ours.csv (table): 2 facts read" in run("info", "new")
+    assert run("search", "new", "dog") == "Dog | is a | pet  (dump.csv, row 1; ours.csv, row 2)\n"
+    assert run("diff", "old", "new").splitlines() == [
+        "- dog | desires | bone  (dump.csv, row 2)",
+        "+ cat | is a | pet  (ours.csv, row 3)",
+        "1 added, 1 removed",
+    ]
+    added = json.loads(run("diff", "old", "new", "--json"))["added"]
+    assert added == [{"head": "cat", "relation": "is a", "tail": "pet"}]
+
+
+def test_a_bad_option_is_an_input_error():
+    with pytest.raises(InputError, match="--language"):
+        run("build", "dump.csv", "--out", "out", "--language", "English")

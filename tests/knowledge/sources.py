@@ -1,0 +1,101 @@
+"""Writes facts in each graph format, and builds snapshots from files."""
+
+import csv
+import io
+import json
+import tempfile
+from pathlib import Path
+
+from akgp.knowledge.collect import collect
+from akgp.knowledge.config import GraphConfig
+from akgp.knowledge.snapshot import write_snapshot
+
+ENTITY = "http://www.wikidata.org/entity/"
+DIRECT = "http://www.wikidata.org/prop/direct/"
+LABEL = "http://www.w3.org/2000/01/rdf-schema#label"
+
+
+def write(path, text):
+    path.write_text(text, encoding="utf-8", newline="")
+    return path
+
+
+def build(folder, *sources, **settings):
+    """A snapshot without the validation, whose import takes seconds."""
+    collected = collect(GraphConfig(sources=sources, **settings))
+    return write_snapshot(collected.facts, collected.sources, Path(tempfile.mkdtemp(dir=folder)))
+
+
+def facts_of(snapshot):
+    return {snapshot.fact(index) for index in range(len(snapshot.triples))}
+
+
+def edge(relation, start, end, weight=1.0):
+    about = json.dumps({"surfaceText": 'a "quoted" [[text]]', "weight": weight})
+    return f"/a/[{relation}/,{start}/,{end}/]\t{relation}\t{start}\t{end}\t{about}\n"
+
+
+def conceptnet(facts):
+    def term(text):
+        return f"/c/en/{text.replace(' ', '_')}"
+
+    return "".join(edge(f"/r/{r.title().replace(' ', '')}", f"{term(h)}/n", term(t)) for h, r, t in facts)
+
+
+def fvqa(facts):
+    entries = [{"e1_label": h, "r": r, "e2_label": t, "surface": f"[[{h}]] {r} [[{t}]]"} for h, r, t in facts]
+    return json.dumps(dict(enumerate(entries)), indent=1)
+
+
+def numbered(facts):
+    """The facts by Wikidata ids, and each id's label."""
+    nodes = {node: f"Q{i}" for i, node in enumerate({n: 0 for h, _, t in facts for n in (h, t)}, start=1)}
+    relations = {r: f"P{i}" for i, r in enumerate({r: 0 for _, r, _ in facts}, start=1)}
+    labels = {key: label for ids in (nodes, relations) for label, key in ids.items()}
+    return [(nodes[h], relations[r], nodes[t]) for h, r, t in facts], labels
+
+
+def claim(value, kind="wikibase-entityid", rank="normal"):
+    if kind == "wikibase-entityid":
+        value = {"entity-type": "item", "id": value}
+    return {"rank": rank, "mainsnak": {"snaktype": "value", "datavalue": {"type": kind, "value": value}}}
+
+
+def entity(key, claims=(), **labels):
+    terms = {language: {"language": language, "value": text} for language, text in labels.items()}
+    return {"type": "item", "id": key, "labels": terms, "descriptions": [], "claims": claims}
+
+
+def json_dump(entities):
+    return "[\n" + ",\n".join(map(json.dumps, entities)) + "\n]\n"
+
+
+def wikidata_json(facts):
+    triples, labels = numbered(facts)
+    claims = {key: {} for key in labels}
+    for head, relation, tail in triples:
+        claims[head].setdefault(relation, []).append(claim(tail))
+    return json_dump(entity(key, claims[key], en=label, fr="autre") for key, label in labels.items())
+
+
+def wikidata_truthy(facts):
+    triples, labels = numbered(facts)
+    lines = [f"<{ENTITY}{h}> <{DIRECT}{r}> <{ENTITY}{t}> .\n" for h, r, t in triples]
+    for key, label in labels.items():
+        lines.append(f"<{ENTITY}{key}> <{LABEL}> {json.dumps(label)}@en .\n")
+        lines.append(f'<{ENTITY}{key}> <{LABEL}> "autre"@fr .\n')
+    return "".join(lines)
+
+
+def spreadsheet(facts):
+    text = io.StringIO()
+    csv.writer(text).writerows([("head", "relation", "tail"), *facts])
+    return text.getvalue()
+
+
+def json_lines(facts):
+    return "".join(json.dumps({"subject": h, "predicate": r, "object": t}) + "\n" for h, r, t in facts)
+
+
+def passages(facts):
+    return "".join(f"{head}: {text}\n\n" for head, _, text in facts)
