@@ -10,6 +10,7 @@ from pathlib import Path
 import streamlit as st
 from markupsafe import Markup
 from PIL import Image
+from streamlit.components.v2.types import ComponentRenderer
 
 from akgp.errors import AkgpError
 from akgp.ratings.design import as_jpeg
@@ -18,7 +19,7 @@ from akgp.reports.table import Table
 ASSETS = Path(__file__).parent / "assets"
 
 
-def component(name: str) -> st.components.v2.ComponentRenderer:
+def component(name: str) -> ComponentRenderer:
     """The browser-side component whose files are `assets/NAME.*`."""
     html, css, js = (
         (ASSETS / f"{name}.{kind}").read_text(encoding="utf-8") for kind in ("html", "css", "js")
