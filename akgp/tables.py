@@ -9,6 +9,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any, NamedTuple, TextIO
@@ -22,24 +23,29 @@ COMPRESSIONS = (".gz", ".bz2", ".zst")
 DELIMITED = (".csv", ".tsv", ".txt")
 SUFFIXES = (*DELIMITED, ".json", ".jsonl", ".ndjson", ".parquet")
 
+_JSON = json.JSONDecoder(parse_int=str, parse_float=str)
+_QUOTED = r"'[^']*'|\"[^\"]*\""
+_PRINTED_LIST = re.compile(rf"\[((?:{_QUOTED}),?\s*)+\]")  # how pandas saves a list in CSV
 _FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
 _NUMBER = re.compile(r"[+-]?\d+(\.\d+)?")
 
 
 class Row(NamedTuple):
     number: int  # as a spreadsheet or an editor shows it
-    cells: dict[str, str]  # by column; stripped text, and a list as JSON
+    cells: dict[str, str]  # by column; stripped text, and a list or an object as JSON
 
     def get(self, column: str | None) -> str:
         """A cell's text, which is empty where the row or the table lacks the column."""
         return self.cells.get(column, "") if column else ""
 
     def get_list(self, column: str | None, separator: str | None = None) -> list[str]:
-        """The items of a cell that holds a JSON list, or that `separator` divides. Else the cell alone."""
+        """The items of a cell that holds a list, or that `separator` divides. Else the cell alone."""
         text = self.get(column)
         if text.startswith("["):
-            with suppress(json.JSONDecodeError):
-                return [_text(item) for item in json.loads(text, parse_int=str, parse_float=str)]
+            with suppress(json.JSONDecodeError, RecursionError):
+                return [_text(item) for item in _JSON.decode(text)]
+            if _PRINTED_LIST.fullmatch(text):
+                return [item[1:-1].strip() for item in re.findall(_QUOTED, text)]
         return [item.strip() for item in text.split(separator)] if separator else [text]
 
 
@@ -143,12 +149,13 @@ def _split_tabs(line: str) -> list[str]:
     ]
 
 
-def _column(name: str) -> str:
+@lru_cache
+def column_name(name: str) -> str:
     return "_".join(name.lower().replace("-", " ").split())
 
 
 def _header(path: Path, cells: list[str]) -> tuple[str, ...]:
-    names = tuple(map(_column, cells))
+    names = tuple(map(column_name, cells))
     if repeated := [name for name, count in Counter(names).items() if name and count > 1]:
         raise InputError(f"{path}: the header names the column {repeated[0]} twice. Rename or remove one.")
     return names
@@ -168,7 +175,7 @@ def _objects(path: Path) -> Iterator[Row]:
     for number, value in _values(path):
         if not isinstance(value, dict):
             raise InputError(f'{path}, row {number}: not an object. Write each row as {{"column": value}}.')
-        cells = {_column(name): _text(cell) for name, cell in value.items()}
+        cells = {column_name(name): _text(cell) for name, cell in value.items()}
         if any(cells.values()):
             yield Row(number, cells)
 
@@ -191,7 +198,14 @@ def _values(path: Path) -> Iterator[tuple[int, object]]:
 
 def _parse_json(path: Path, text: str, line: int) -> Any:
     try:
-        return json.loads(text, parse_int=str, parse_float=str)
+        value = _JSON.decode(text)
+        if "\\ud" in text.lower():  # an escape may be half of a character, which nothing can store
+            json.dumps(value, ensure_ascii=False).encode()
+        return value
+    except UnicodeEncodeError as error:
+        raise InputError(
+            f"{path}, from line {line}: a \\u escape is half of a character. Remove it."
+        ) from error
     except json.JSONDecodeError as error:
         raise InputError(
             f"{path}, line {line + error.lineno - 1}: not valid JSON ({error.msg}). "
@@ -206,6 +220,8 @@ def _text(value: object) -> str:
         return value.strip()
     if isinstance(value, list):
         return json.dumps([_text(item) for item in value], ensure_ascii=False)
+    if isinstance(value, dict):
+        return json.dumps(value, ensure_ascii=False, default=lambda item: type(item).__name__)
     if isinstance(value, float):  # how data frames hold whole numbers beside gaps
         return "" if math.isnan(value) else repr(value).removesuffix(".0")
     return "" if value is None else str(value)

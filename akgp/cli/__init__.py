@@ -6,6 +6,7 @@ import sys
 import typer
 
 from akgp.cli import answers, app, backup, cache, flows, leaderboard, runs, studies, workspace
+from akgp.cli.benchmarks import download, score
 from akgp.cli.graph import graph
 from akgp.errors import AkgpError, UnavailableError
 from akgp.pipeline.faults import full_disk_explained
@@ -34,6 +35,8 @@ cli.command()(runs.export)
 cli.command()(runs.rescore)
 cli.command()(backup.backup)
 cli.command()(backup.restore)
+cli.command()(score)
+cli.command()(download)
 cli.add_typer(graph, name="graph")
 cli.command()(app.app)
 cli.add_typer(studies.study, name="study")

@@ -34,7 +34,9 @@ class DatasetConfig(Schema):
         if self.benchmark == "demo" and self.path:
             raise InputError("The demo makes its own data. Give it no path.")
         if self.benchmark != "demo" and not self.path:
-            raise InputError(f"{self.benchmark} needs a path. Give the place of its files.")
+            raise InputError(
+                f"{self.benchmark} needs the path of its files (with `akgp score`, --data PATH)."
+            )
         return self
 
     def expand(self) -> list[Self]:

@@ -17,7 +17,7 @@ from akgp.atomic import atomic_folder
 from akgp.datasets.example import Example, Part, Task
 from akgp.datasets.pictures import open_picture
 from akgp.errors import InputError
-from akgp.hashing import hash_values
+from akgp.hashing import ID_LENGTH, hash_values
 from akgp.knowledge.fact import Fact
 from akgp.schema import Schema
 
@@ -133,10 +133,11 @@ def write_dataset(
     """Write examples as they are, with the pictures that they name, whole or not at all."""
     parts = {part: [example for example in examples if example.part == part] for part in Part}
     names = sorted({name for example in examples for name in example.pictures})
-    digests = {part: _digest(members) for part, members in parts.items()}
+    content = [_digest(members, _COLUMNS.names) for members in parts.values()]
+    test = sorted(parts[Part.TEST], key=lambda example: example.id)
     manifest = DatasetManifest(
-        id=hash_values(benchmark, split, task, list(labels), digests, missing, dropped),
-        test_id=hash_values(digests[Part.TEST]),
+        id=hash_values(benchmark, split, task, list(labels), content, missing, dropped),
+        test_id=_digest(test, ["id", "pictures", "text", "answers", "group"]),
         benchmark=benchmark,
         split=split,
         task=task,
@@ -158,11 +159,11 @@ def write_dataset(
     return Dataset(folder)
 
 
-def _digest(examples: Iterable[Example]) -> str:
+def _digest(examples: Iterable[Example], fields: list[str]) -> str:
     digest = hashlib.sha256()
-    for example in sorted(examples, key=lambda example: example.id):
-        digest.update(json.dumps([getattr(example, name) for name in _COLUMNS.names]).encode())
-    return digest.hexdigest()
+    for example in examples:
+        digest.update(json.dumps([getattr(example, name) for name in fields]).encode())
+    return digest.hexdigest()[:ID_LENGTH]
 
 
 def _pack(folder: Path, names: list[str], picture_bytes: Callable[[str], bytes]) -> None:

@@ -9,7 +9,7 @@ from akgp.atomic import atomic_file
 from akgp.datasets.example import Example
 from akgp.errors import InputError
 from akgp.evaluation.scorers import Ranking, label_key
-from akgp.tables import DELIMITED, format_of, read_table, write_csv
+from akgp.tables import DELIMITED, column_name, format_of, read_records, read_table, write_csv
 
 ID = ("question_id", "identifier", "pairid", "id")
 ANSWER = ("answer", "prediction", "label", "caption", "answers")
@@ -77,9 +77,9 @@ def result_suffix(benchmark: str) -> str:
 
 
 def _rows(path: Path) -> Iterator[tuple[str, Ranking]]:
-    table = read_table(path)
-    if format_of(path) in DELIMITED and len(table.columns) == 2 and not table.find(*ID, *ANSWER):
-        table = read_table(path, columns=("id", "answer"))  # NLVR2's format has no header
+    first = next(read_records(path), (0, []))[1] if format_of(path) in DELIMITED else []
+    headless = len(first) == 2 and {*ID, *ANSWER}.isdisjoint(map(column_name, first))  # as NLVR2's format is
+    table = read_table(path, ("id", "answer") if headless else None)
     name, answer = table.require(*ID), table.require(*ANSWER)
     for row in table.rows:
         if answer not in row.cells:

@@ -19,6 +19,7 @@ from akgp.errors import InputError
 
 ROWS_IN_REPORT = 200
 ROWS_IN_MESSAGE = 3
+ROW_LENGTH = 400
 
 
 @dataclass(frozen=True)
@@ -87,7 +88,9 @@ def _run(suite: Suite) -> list[Outcome]:
             summary = f"fails for {found['unexpected_count']:,} of {len(suite.frame):,} {suite.name}"
         else:
             summary = f"found {found.get('observed_value')}"
-        rows = [suite.locate(index) for index in found.get("partial_unexpected_index_list") or ()]
+        rows = [
+            suite.locate(index)[:ROW_LENGTH] for index in found.get("partial_unexpected_index_list") or ()
+        ]
         outcomes.append(Outcome(suite, check, bool(result.success), summary, rows))
     return outcomes
 

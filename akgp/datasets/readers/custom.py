@@ -3,6 +3,7 @@
 import os
 import re
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 from akgp.datasets.example import Example, Part, Task
@@ -49,14 +50,14 @@ def read_questions(path: Path, task: Task = Task.ANSWER) -> list[Question]:
     """Read an unlabelled table for a model of this task. Every row must have its text and pictures."""
     questions = []
     for example, row in _queries(_open(path), task):
-        pictures = tuple(path.parent / name for name in example.pictures)
         if not example.text:
             raise InputError(f"{path}, row {row.number}: the text is empty. Fill it in or remove the row.")
-        if missing := [picture for picture in pictures if not os.path.isfile(picture)]:  # noqa: PTH113
+        if missing := [name for name in example.pictures if not _find_picture(path, name)]:
             raise InputError(
-                f"{path}, row {row.number}: there is no picture at {missing[0]}. "
+                f"{path}, row {row.number}: there is no picture at {path.parent / missing[0]}. "
                 "Give its path from the table's folder."
             )
+        pictures = tuple(path.parent / name for name in example.pictures)
         questions.append(Question(example.id, pictures, example.text, row))
     return questions
 
@@ -75,6 +76,10 @@ def read(path: Path, split: str, training: bool) -> Source:
     entries = []
     for query, row in _queries(table, task):
         answers = [a for column in targets for a in row.get_list(column, "|") if a]
+        if any(cell.startswith('{"') for cell in (*answers, *query.pictures)):
+            raise InputError(
+                f"{path}, row {row.number} holds an object. Give answers as text and pictures as paths."
+            )
         if task == Task.LABEL:
             answers = [spellings.setdefault(label.lower(), label) for label in answers]
         fact = Fact(row.get("fact_head"), row.get("fact_relation"), row.get("fact_tail"))
@@ -87,12 +92,8 @@ def read(path: Path, split: str, training: bool) -> Source:
         )
         entries.append(Entry(example, path, row.number))
     entries = _report_on(path, entries if given else _with_test(entries), Part(split))
-
-    def find_picture(name: str) -> Path | None:
-        return path.parent / name if os.path.isfile(path.parent / name) else None  # noqa: PTH113
-
     wanted = [entry for entry in entries if training or entry.example.part == Part.TEST]
-    return Source(task, wanted, find_picture, tuple(sorted(spellings.values())))
+    return Source(task, wanted, partial(_find_picture, path), tuple(sorted(spellings.values())))
 
 
 def _open(path: Path) -> Table:
@@ -125,6 +126,11 @@ def _queries(table: Table, task: Task) -> list[tuple[Example, Row]]:
 
 def _picture_name(cell: str) -> str:
     return cell and os.path.normpath(cell.replace("\\", "/"))
+
+
+def _find_picture(table: Path, name: str) -> Path | None:
+    # `Path.is_file` raises on a cell that is too long to be a path.
+    return table.parent / name if os.path.isfile(table.parent / name) else None  # noqa: PTH113
 
 
 def _part(path: Path, row: Row) -> Part:

@@ -34,8 +34,14 @@ def _entries(file: Path, part: Part) -> Iterator[Entry]:
         table.require("flickr30k_id", "flickr30kid"),
         table.require("sentence2", "hypothesis"),
     )
+    seen = set()
     for row in table.rows:
+        # No result file names a training pair, so a repeated id there need not stop the benchmark.
+        name = (
+            f"{row.get(pair)}@{row.number}" if row.get(pair) in seen and part == Part.TRAIN else row.get(pair)
+        )
+        seen.add(name)
         picture = sys.intern(f"{row.get(flickr).removesuffix('.jpg')}.jpg")
         answers = (sys.intern(row.get(label)),)
-        example = Example(row.get(pair), part, (picture,), row.get(hypothesis), answers, picture)
+        example = Example(name, part, (picture,), row.get(hypothesis), answers, picture)
         yield Entry(example, file, row.number)

@@ -1,0 +1,122 @@
+import numpy as np
+import pytest
+import sacrebleu
+from hypothesis import given
+from hypothesis import strategies as st
+
+from akgp.datasets.example import Example, Part, Task
+from akgp.evaluation.scorers import scorer_for
+from akgp.evaluation.vqa import lmms_eval_credit, official_credit
+
+SCORERS = [scorer_for(name, Task.ANSWER) for name in ("okvqa", "nlvr2")] + [
+    scorer_for("custom", t) for t in Task
+]
+PHRASES = st.lists(
+    st.sampled_from(["a", "Dogs", "dog", "two", "2", "red,", "ran.", "sat"]), min_size=1, max_size=8
+).map(" ".join)
+
+
+def example(*answers, group="", category=""):
+    return Example("1", Part.TEST, ("p",), "?", answers, group, category)
+
+
+def ten(answer, count):
+    return [answer] * count + [f"filler{i}" for i in range(10 - count)]
+
+
+@pytest.mark.parametrize(
+    ("answer", "references", "official", "lmms_eval"),
+    [
+        ("Black.", ten("black", 10), 0, 100),
+        ("2", ten("two", 6), 100, 100),
+        ("the cat", ten("the cat", 4), 100, 100),
+        ("red,white", ten("red white", 4), 100, 0),
+        ("dogs", ten("dog", 10), 0, 0),
+        ("dog", ten("dog", 2), 60, 60),
+        *(("dog", ten("dog", n), score, score) for n, score in enumerate([0, 30, 60, 90, 100, 100])),
+        ("Black.", ten("black", 9), 100, 100),
+        (" black\n", ten("black", 10), 100, 100),
+        ("dont", ten("don't", 4), 100, 100),
+        ("im", ten("i'm", 4), 0, 0),  # the script lists it with a capital, and so never matches it
+        ("none", ten("zero", 4), 100, 100),
+        ("1,000", ten("1000", 4), 100, 100),
+        ("1.5", ten("15", 4), 0, 0),
+        ("t-shirt", ten("t shirt", 4), 100, 100),
+        ("t-shirt - red", ten("tshirt red", 4), 100, 100),
+        ("10:30", ten("10 30", 4), 0, 0),
+        ("mcdonald's", ten("mcdonald 's", 4), 0, 100),
+    ],
+)
+def test_vqa_cases(answer, references, official, lmms_eval):
+    metrics = scorer_for("okvqa", Task.ANSWER).score([example(*references)], [[answer]]).metrics
+    assert metrics == pytest.approx({"accuracy": official, "accuracy_lmms_eval": lmms_eval})
+
+
+@given(st.lists(st.sampled_from("xyz"), min_size=1, max_size=12))
+def test_vqa_credit_is_the_mean_over_leaving_one_out(references):
+    each = [min(1, (references[:i] + references[i + 1 :]).count("x") / 3) for i in range(len(references))]
+    assert (
+        official_credit("x", references) == lmms_eval_credit("x", references) == pytest.approx(np.mean(each))
+    )
+
+
+def test_okvqa_form_is_singular_unless_training_references_are_not():
+    assert scorer_for("okvqa", Task.ANSWER).form(" Hot  Dogs.") == "hot dog"
+    scorer = scorer_for("okvqa", Task.ANSWER, [example("3 feet")])
+    assert [scorer.form(answer) for answer in ("Six feet.", "Dogs")] == ["six feet", "dog"]
+
+
+def test_fvqa_top_1_and_top_3():
+    examples = [
+        example("A Cat.", category="a"),
+        example("wine glass", category="b"),
+        example("dog", category="b"),
+    ]
+    answers = [["cats"], ["cup", "mug", "Wine glasses"], ["a", "b", "c", "dog"]]
+    assert scorer_for("fvqa", Task.ANSWER).score(examples, answers).metrics == pytest.approx(
+        {"accuracy": 100 / 3, "top3": 200 / 3, "accuracy/a": 100, "accuracy/b": 0}
+    )
+
+
+def test_snli_ve_by_class():
+    examples = [example(label) for label in ("neutral", "neutral", "entailment", "contradiction")]
+    answers = [["Neutral."], ["entailment"], ["entailment"], ["maybe"]]
+    assert scorer_for("snli-ve", Task.LABEL).score(examples, answers).metrics == {
+        "accuracy": 50,
+        "accuracy/contradiction": 0,
+        "accuracy/entailment": 100,
+        "accuracy/neutral": 50,
+    }
+
+
+def test_nlvr2_consistency_needs_every_pair_of_a_sentence():
+    examples = [example("True", group="a"), example("False", group="a"), *[example("True", group="b")] * 2]
+    metrics = scorer_for("nlvr2", Task.LABEL).score(examples, [["true"]] * 4).metrics
+    assert (metrics["accuracy"], metrics["consistency"]) == (75, 50)
+
+
+@given(st.lists(st.tuples(PHRASES, PHRASES, PHRASES), min_size=1, max_size=6))
+def test_bleu_is_sacrebleus_corpus_bleu(rows):
+    scores = scorer_for("custom", Task.CAPTION).score(
+        [example(*row[1:]) for row in rows], [row[:1] for row in rows]
+    )
+    answers, *references = zip(*rows, strict=True)
+    assert scores.headline == pytest.approx(sacrebleu.corpus_bleu(answers, references, lowercase=True).score)
+
+
+@pytest.mark.parametrize("scorer", SCORERS, ids=lambda scorer: scorer.name)
+@given(
+    rows=st.lists(
+        st.tuples(PHRASES | st.text(), st.lists(PHRASES, min_size=1, max_size=4)), min_size=1, max_size=4
+    )
+)
+def test_every_scorer_agrees_with_itself(scorer, rows):
+    examples, answers = [example(*references) for _, references in rows], [[scorer.form(a)] for a, _ in rows]
+    scores = scorer.score(examples, answers)
+    assert all(0 <= credit <= 1 for credit in scores.credits)
+    assert list(scores.credits) == [
+        scorer.credit(a[0], e.answers[::-1]) for a, e in zip(answers, examples, strict=True)
+    ]
+    assert scores.headline == next(iter(scores.metrics.values()))
+    assert scores.headline == pytest.approx(scorer.score(examples[::-1], answers[::-1]).headline)
+    assert scorer.headline(np.stack([scores.statistics.sum(0)] * 2)) == pytest.approx([scores.headline] * 2)
