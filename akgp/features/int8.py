@@ -40,9 +40,8 @@ class Int8Linear(nn.Module):
         tokens = (inputs.reshape(-1, BLOCK) @ self._rotation).view(-1, inputs.shape[-1])
         scales = tokens.abs().amax(dim=1, keepdim=True).clamp_min_(1e-12) / (ZERO - 2)
         integers = torch.addcdiv(self._zero, tokens, scales, out=tokens).round_().to(torch.uint8)
-        products = torch.ops.onednn.qlinear_pointwise(
-            integers, 1.0, ZERO, self._weight, self._scales, self._offsets, None, 1.0, 0, inputs.dtype, "none", [], ""
-        )  # fmt: skip
+        operands = (integers, 1.0, ZERO, self._weight, self._scales, self._offsets, None)
+        products = torch.ops.onednn.qlinear_pointwise(*operands, 1.0, 0, inputs.dtype, "none", [], "")
         return torch.addcmul(self._bias, products, scales, out=products).view(*inputs.shape[:-1], -1)
 
 

@@ -53,22 +53,19 @@ def _attend(
     **_: Any,
 ) -> tuple[Tensor, None]:
     """Inputs are [rows, heads, tokens, size]. The vision tower has no tree: every patch sees every other."""
-    rows, heads, tokens, size = queries.shape
-    mask = None
     if tree:
         keys, values = tree.remember(layer, keys, values)
-        # The heads that share keys are read as more tokens, which saves copying the keys.
-        queries = queries.reshape(rows, keys.shape[1], -1, size)
-        mask = tree.mask.repeat(1, 1, heads // keys.shape[1], 1)
-    if queries.is_cuda or queries.dtype != torch.bfloat16:
-        mixed = functional.scaled_dot_product_attention(queries, keys, values, mask, scale=scaling)
-    elif mask is not None:
-        mixed = ((queries * scaling) @ keys.mT + mask).softmax(dim=-1) @ values
-    else:
-        # On a CPU the fused kernel gains nothing from bf16. One head's scores fit the processor's cache.
+        # Heads that share keys are read as more tokens, which saves copying the keys. Prompts are short,
+        # and of ever new shapes, so plain products beat a fused kernel.
+        rows, groups, known, size = keys.shape
+        scores = (queries * scaling).reshape(rows, groups, -1, size) @ keys.mT
+        weights = (scores.view(*queries.shape[:3], known) + tree.mask).softmax(dim=-1)
+        return (weights.view_as(scores) @ values).view(queries.shape).transpose(1, 2), None
+    if queries.is_cpu and queries.dtype == torch.bfloat16:
+        # Here the fused kernel gains nothing from bf16, and one head's scores fit the processor's cache.
         by_head = zip((queries * scaling).unbind(1), keys.unbind(1), values.unbind(1), strict=True)
         return torch.stack([(q @ k.mT).softmax(dim=-1) @ v for q, k, v in by_head], dim=2), None
-    return mixed.reshape(rows, heads, tokens, size).transpose(1, 2).contiguous(), None
+    return functional.scaled_dot_product_attention(queries, keys, values, scale=scaling).transpose(1, 2), None
 
 
 AttentionInterface.register(ATTENTION, _attend)

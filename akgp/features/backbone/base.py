@@ -2,7 +2,7 @@
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
 import torch
@@ -11,11 +11,12 @@ from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
 from akgp.datasets.example import Query, Task
-from akgp.features.backbone.prompt import BRANCHES, LONGEST_REPLY, Guess, distinct
+from akgp.features.backbone.prompt import BRANCHES, LONGEST_REPLY, Guess, distinct, spoken
 
 OpenPicture = Callable[[str], Image]
 Reply = tuple[list[int], float]  # tokens, and their log probability
 ONE_TILE = {"do_image_splitting": False, "crop_to_patches": False}  # as each family spells it
+REPLIES_AT_ONCE = 1024
 _PLACEHOLDER = "PLACEHOLDER"
 
 
@@ -51,7 +52,10 @@ class Backbone(ABC):
 
     @abstractmethod
     def log_probabilities(self, prompts: Sequence[Query], replies: Sequence[Sequence[list[int]]]) -> Tensor:
-        """[prompts, replies]: log P(reply | pictures, text), summed over tokens, with its gradient."""
+        """[prompts, replies]: log P(reply | pictures, text), summed over tokens, with its gradient.
+
+        Where a prompt has fewer replies than another, the rest of its row means nothing.
+        """
 
     @abstractmethod
     def continuations(self, prompts: Sequence[Query], branches: int, longest: int) -> list[list[Reply]]:
@@ -60,9 +64,7 @@ class Backbone(ABC):
     @torch.no_grad()
     def guess(self, prompts: Sequence[Query], task: Task, labels: Sequence[str]) -> list[tuple[Guess, ...]]:
         if task == Task.LABEL:
-            replies = [self.reply_tokens(label) for label in labels]
-            scores = self.log_probabilities(prompts, [replies] * len(prompts)).log_softmax(dim=1).tolist()
-            return [tuple(sorted(map(Guess, labels, row), key=lambda guess: -guess[1])) for row in scores]
+            return list(self._rank_labels(prompts, labels))
         guesses = [
             [Guess(self.tokenizer.decode(tokens, skip_special_tokens=True).strip(), p) for tokens, p in row]
             for row in self.continuations(prompts, BRANCHES[task], LONGEST_REPLY[task])
@@ -83,6 +85,18 @@ class Backbone(ABC):
         options = {"padding": True, "padding_side": "left", "add_special_tokens": not opened, **self.tiling}
         return self.processor(text=chats, images=pictures, return_tensors="pt", **options)
 
+    def _rank_labels(self, prompts: Sequence[Query], labels: Sequence[str]) -> Iterator[tuple[Guess, ...]]:
+        replies = [self.reply_tokens(word) for word in spoken(labels).values()]
+        size = max(1, REPLIES_AT_ONCE // len(labels))
+        for some in (prompts[start : start + size] for start in range(0, len(prompts), size)):
+            for row in self.log_probabilities(some, [replies] * len(some)).log_softmax(dim=1).tolist():
+                yield tuple(sorted(map(Guess, labels, row), key=lambda guess: -guess.log_probability))
+
+    def _first_tokens(self, log_probabilities: Tensor, branches: int) -> tuple[Tensor, Tensor]:
+        """The likeliest scores and tokens. The picture token is barred: a model would expect a picture."""
+        log_probabilities[:, self.model.config.image_token_id] = -torch.inf
+        return log_probabilities.topk(branches)
+
     def _render(self, pictures: int, text: str, reply: str | None = None) -> str:
         turns = [
             {"role": "user", "content": [{"type": "image"}] * pictures + [{"type": "text", "text": text}]}
@@ -98,6 +112,6 @@ class Backbone(ABC):
         """Users' text stays text, even where it spells one of the model's own tokens, such as `<image>`."""
         return self._markup.sub(lambda match: " ".join(match[0]), text)
 
-    def _pad(self, rows: Sequence[Sequence[int]], value: int = 0) -> Tensor:
+    def pad(self, rows: Sequence[Sequence[int]], value: int = 0) -> Tensor:
         tensors = [torch.tensor(row, dtype=torch.long) for row in rows]
         return pad_sequence(tensors, batch_first=True, padding_value=value).to(self.device)

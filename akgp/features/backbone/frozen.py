@@ -7,23 +7,17 @@ import torch
 
 from akgp.errors import InputError
 from akgp.features.cache import Cache
-from akgp.features.config import FeatureConfig, Precision
+from akgp.features.config import FeatureConfig
 from akgp.features.encoder import FrozenEncoder
 
 if TYPE_CHECKING:
     from akgp.features.backbone.base import Backbone
 
-SPLICED_FAMILIES = {"idefics3", "smolvlm", "llava", "internvl"}
-SPLICED_DECODERS = {"llama", "qwen2", "qwen3"}
+SPLICED_FAMILIES = {"idefics3", "llava"}
+SPLICED_DECODERS = {"llama", "qwen2"}
 
 
 class FrozenBackbone(FrozenEncoder):
-    def __init__(self, name: str, precision: Precision) -> None:
-        super().__init__(name, precision)
-        x86 = torch.backends.cpu.get_cpu_capability() in ("AVX2", "AVX512")
-        self.int8 = precision == "auto" and self.runtime.device.type == "cpu" and x86
-        self.tag += "-int8" if self.int8 else ""
-
     @cached_property
     def untuned(self) -> "Backbone":
         return self.open()
@@ -46,11 +40,16 @@ class FrozenBackbone(FrozenEncoder):
         return SplicedBackbone(model, processor, Cache("backbone-pictures", self.tag, "one tile"))
 
     def _parts(self, **options: object) -> tuple[Any, Any]:
-        with torch.random.fork_rng():
+        try:
+            processor = self.load("AutoProcessor", backend="pil")
+        except ImportError as error:
+            raise InputError(
+                f"{self.pretrained.tag} needs another package. {' '.join(str(error).split())}"
+            ) from error
+        with torch.random.fork_rng(devices=[]):
             model = self.load(
                 "AutoModelForImageTextToText", dtype=self.runtime.dtype, use_safetensors=True, **options
             )
-        processor = self.load("AutoProcessor", backend="pil")
         if model.config.is_encoder_decoder or not getattr(processor, "chat_template", None):
             raise InputError(
                 f"{self.pretrained.tag} is not a chat model. Name an instruction-tuned image-text-to-text "

@@ -1,6 +1,7 @@
 """The general path: any chat model that transformers can run, through its own processor and `generate`."""
 
 from collections.abc import Iterable, Sequence
+from itertools import zip_longest
 from typing import Any
 
 import torch
@@ -22,11 +23,13 @@ class PlainBackbone(Backbone):
 
     def log_probabilities(self, prompts: Sequence[Query], replies: Sequence[Sequence[list[int]]]) -> Tensor:
         inputs = self._inputs(prompts)
-        return torch.stack([self._score(inputs, column) for column in zip(*replies, strict=True)], dim=1)
+        return torch.stack(
+            [self._score(inputs, column) for column in zip_longest(*replies, fillvalue=[self.end])], dim=1
+        )
 
     def continuations(self, prompts: Sequence[Query], branches: int, longest: int) -> list[list[Reply]]:
         inputs = self._inputs(prompts)
-        scores, firsts = self._next_tokens(inputs, 1)[:, 0].topk(branches)
+        scores, firsts = self._first_tokens(self._next_tokens(inputs, 1)[:, 0], branches)
         columns = [self._complete(inputs, firsts[:, b, None], scores[:, b], longest) for b in range(branches)]
         return [list(row) for row in zip(*columns, strict=True)]
 
@@ -53,9 +56,9 @@ class PlainBackbone(Backbone):
         return replies
 
     def _score(self, inputs: dict[str, Any], replies: Sequence[list[int]]) -> Tensor:
-        tokens = self._pad(replies, self.end)
+        tokens = self.pad(replies, self.end)
         steps = self._next_tokens(_extended(inputs, tokens[:, :-1]), tokens.shape[1])
-        return (steps.gather(2, tokens[..., None])[..., 0] * (self._pad(replies, -1) >= 0)).sum(dim=1)
+        return (steps.gather(2, tokens[..., None])[..., 0] * (self.pad(replies, -1) >= 0)).sum(dim=1)
 
     def _next_tokens(self, inputs: dict[str, Any], count: int) -> Tensor:
         logits = self.model(**inputs, use_cache=False, logits_to_keep=count).logits

@@ -11,6 +11,9 @@ BRANCHES = {Task.ANSWER: 6, Task.CAPTION: 1}  # first tokens to continue; some e
 LONGEST_REPLY = {Task.ANSWER: 16, Task.CAPTION: 48}  # tokens
 LEAST_LOG_PROBABILITY = -8.0  # a runner-up that falls below this is abandoned
 DECODING = (GUESSES, BRANCHES, LONGEST_REPLY, LEAST_LOG_PROBABILITY)
+LONGEST_TEXT = 1000  # characters; longer text is cut
+LISTED_LABELS = 20  # more than this are scored without being named in the prompt
+_VERDICTS = {"true": "yes", "false": "no", "entailment": "yes", "contradiction": "no", "neutral": "maybe"}
 
 
 class Guess(NamedTuple):
@@ -18,15 +21,24 @@ class Guess(NamedTuple):
     log_probability: float  # of the whole reply; for a label, among the labels
 
 
+def spoken(labels: Sequence[str]) -> dict[str, str]:
+    """Each label as a chat model would say it: verdicts on a statement become yes, no and maybe."""
+    verdicts = {label: _VERDICTS.get(label.lower(), "") for label in labels}
+    usable = len(set(verdicts.values()) - {""}) == len(labels)
+    return verdicts if usable else {label: label for label in labels}
+
+
 def instructed(query: Query, task: Task, labels: Sequence[str]) -> Query:
     """The query with the line that says what kind of reply is wanted."""
-    if task == Task.LABEL:
-        instruction = f"Answer with one of: {', '.join(labels)}."
+    if task == Task.LABEL and len(labels) <= LISTED_LABELS:
+        words = list(spoken(labels).values())
+        question = "" if words == list(labels) else "Is this true? "
+        instruction = f"{question}Answer with one of: {', '.join(words)}."
     elif task == Task.CAPTION:
         instruction = "Describe the picture in one short sentence."
     else:
         instruction = "Give a very brief answer."
-    return Query(query.pictures, f"{query.text}\n{instruction}".lstrip())
+    return Query(query.pictures, f"{query.text[:LONGEST_TEXT]}\n{instruction}".lstrip())
 
 
 def distinct(greedy: Guess, others: Iterable[Guess]) -> tuple[Guess, ...]:

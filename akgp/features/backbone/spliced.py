@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from itertools import chain, pairwise
 from typing import Any
 
 import torch
@@ -15,6 +16,7 @@ from akgp.features.backbone.prompt import LEAST_LOG_PROBABILITY
 from akgp.features.cache import Cache
 
 GPU_PICTURES = 32  # in a batch; on a CPU, one picture at a time is fastest
+STATES_IN_PROMPT = 2_500_000  # a little over those of one picture in SmolVLM-500M
 
 
 class SplicedBackbone(Backbone):
@@ -29,29 +31,33 @@ class SplicedBackbone(Backbone):
 
     @property
     def batch_size(self) -> int:
-        return 256 if self.device.type == "cuda" else 32
+        """As many as fit a fixed number of remembered states: fewer for a larger model."""
+        text = self.model.config.text_config
+        states = self._head(1).numel() * text.hidden_size * text.num_hidden_layers
+        most = 256 if self.device.type == "cuda" else 32
+        return max(1, min(most, most * STATES_IN_PROMPT // states))
 
     def look(self, names: Iterable[str], picture: OpenPicture) -> None:
         self._cache.fill(names, lambda missing: self._picture_tokens(missing, picture))
 
     def log_probabilities(self, prompts: Sequence[Query], replies: Sequence[Sequence[list[int]]]) -> Tensor:
         tree, last = self._read(prompts)
-        branches = self._pad(
+        branches = self.pad(
             [[b for b, reply in enumerate(row, 1) for _ in reply[1:]] for row in replies], PADDING
         )
-        given = self._pad([[token for reply in row for token in reply[:-1]] for row in replies])
-        wanted = self._pad([[token for reply in row for token in reply[1:]] for row in replies])
+        given = self.pad([[token for reply in row for token in reply[:-1]] for row in replies])
+        wanted = self.pad([[token for reply in row for token in reply[1:]] for row in replies])
         states = tree.read(self._embed(given), branches)
         real = branches != PADDING
         rest = self._next_token(states[real]).gather(1, wanted[real][:, None])[:, 0]
         rest = rest.new_zeros(real.shape).masked_scatter(real, rest)
-        first = self._next_token(last).gather(1, self._pad([[reply[0] for reply in row] for row in replies]))
+        first = self._next_token(last).gather(1, self.pad([[reply[0] for reply in row] for row in replies]))
         member = branches[..., None] == torch.arange(1, first.shape[1] + 1, device=self.device)
         return first + (rest[..., None] * member).sum(dim=1)
 
     def continuations(self, prompts: Sequence[Query], branches: int, longest: int) -> list[list[Reply]]:
         tree, last = self._read(prompts)
-        scores, tokens = self._next_token(last).topk(branches)
+        scores, tokens = self._first_tokens(self._next_token(last), branches)
         replies = [
             [([token], score) for token, score in zip(*row, strict=True)]
             for row in zip(tokens.tolist(), scores.tolist(), strict=True)
@@ -64,8 +70,8 @@ class SplicedBackbone(Backbone):
             if len(growing) < len(rows):
                 tree.select(torch.tensor([rows.index(row) for row in growing], device=self.device))
                 rows = list(growing)
-            owners = self._pad([[b + 1 for b in live] for live in growing.values()], PADDING)
-            given = self._pad([[replies[row][b][0][-1] for b in live] for row, live in growing.items()])
+            owners = self.pad([[b + 1 for b in live] for live in growing.values()], PADDING)
+            given = self.pad([[replies[row][b][0][-1] for b in live] for row, live in growing.items()])
             scores, tokens = self._next_token(tree.read(self._embed(given), owners)[owners != PADDING]).max(1)
             places = [(row, b) for row, live in growing.items() for b in live]
             for (row, b), token, score in zip(places, tokens.tolist(), scores.tolist(), strict=True):
@@ -83,7 +89,7 @@ class SplicedBackbone(Backbone):
     def _read(self, prompts: Sequence[Query]) -> tuple[Tree, Tensor]:
         """Read each distinct set of pictures once, then each text. Returns the texts' last states too."""
         shown = list(dict.fromkeys(prompt.pictures for prompt in prompts))
-        head = self._head(prompts[0]).expand(len(shown), -1)
+        head = self._head(len(shown[0])).expand(len(shown), -1)
         stored = bytearray().join(self._cache[name] for names in shown for name in names)
         pictures = torch.frombuffer(stored, dtype=self.model.dtype).to(self.device)
         slots = head == self.model.config.image_token_id
@@ -94,15 +100,14 @@ class SplicedBackbone(Backbone):
         # The picture's token is read with the text, which some tokenizers would otherwise take for a start.
         rests = [self.chat(prompt).rpartition(self._picture_token)[2] for prompt in prompts]
         texts = [self._tokens(self._picture_token + rest)[1:] for rest in rests]
-        trunk = self._pad([[TRUNK] * len(text) for text in texts], PADDING)
-        states = tree.read(self._embed(self._pad(texts)), trunk)
+        trunk = self.pad([[TRUNK] * len(text) for text in texts], PADDING)
+        states = tree.read(self._embed(self.pad(texts)), trunk)
         return tree, states[range(len(texts)), [len(text) - 1 for text in texts]]
 
-    def _head(self, prompt: Query) -> Tensor:
+    def _head(self, count: int) -> Tensor:
         """[1, tokens]: the chat up to the end of its pictures, which depends only on their number."""
-        count = len(prompt.pictures)
         if count not in self._heads:
-            text = "".join(self.chat(prompt).rpartition(self._picture_token)[:2])
+            text = "".join(self._render(count, "?").rpartition(self._picture_token)[:2])
             blanks = [Image.new("RGB", (64, 64))] * count
             self._heads[count] = self.process([text], [blanks])["input_ids"].to(self.device)
         return self._heads[count]
@@ -115,8 +120,9 @@ class SplicedBackbone(Backbone):
 
         size = GPU_PICTURES if self.device.type == "cuda" else 1
         with ThreadPoolExecutor() as pool:
-            for start in range(0, len(names), size):
-                batch = torch.cat(list(pool.map(pixels, names[start : start + size])))
+            started = (pool.map(pixels, names[i : i + size]) for i in range(0, len(names), size))
+            for current, _next in pairwise(chain(started, [()])):  # the next batch is prepared meanwhile
+                batch = torch.cat(list(current))
                 features = self.model.get_image_features(
                     batch.to(self.device, self.model.dtype), return_dict=True
                 )

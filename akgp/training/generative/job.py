@@ -1,0 +1,26 @@
+"""One tuning job, as every process that works on it sees it."""
+
+from pathlib import Path
+
+from akgp.features.backbone.frozen import frozen_backbone
+from akgp.model.generator import Generator
+from akgp.schema import Schema
+from akgp.training.spec import Settings
+
+
+class Job(Schema):
+    dataset: Path
+    settings: Settings
+    seed: int
+    scratch: Path
+    training_prefixes: tuple[str, ...]  # the knowledge of each example, in words
+    validation_prefixes: tuple[str, ...]
+
+    @property
+    def checkpoint(self) -> Path:
+        return self.scratch / "generator-checkpoint.safetensors"
+
+
+def new_generator(settings: Settings) -> Generator:
+    config = settings.generation
+    return Generator(frozen_backbone(settings.features), config.layers, config.rank, config.knowledge_tokens)
