@@ -5,7 +5,7 @@ stages:
     cmd: sh stage.sh inputs
     always_changed: true
     outs:
-      - outputs/inputs: {cache: false, persist: true}
+      - outputs/inputs: {persist: true}
 
   dataset:
     foreach: ${datasets}
@@ -40,10 +40,10 @@ stages:
     outs:
       - outputs/runs
     metrics:
-      - outputs/metrics.json: {cache: false}
+      - outputs/metrics.json
     plots:
-      - outputs/plots/scores: {cache: false, template: bar_horizontal, x: score, y: system}
-      - outputs/plots/curves: {cache: false, x: step, y: loss}
+      - outputs/plots/scores: {template: bar_horizontal, x: score, y: system}
+      - outputs/plots/curves: {x: step, y: loss}
 
   results:
     desc: Bring SQL up to date, version the imported, scheduled and earlier runs, and print the table.

@@ -29,16 +29,32 @@ features:
   precision: auto
   crops: false
   concepts: 2000
-  prompt: a photo of {}.
+  prompt: '{}'
 
 model:
-  width: 64
-  dropout: 0.2
+  width: 128
+  knowledge_width: 32
+  graph_layers: 1
+  pool: 96
+  dropout: 0.3
+  temperature: 0.1
 
 training:
+  pretrain_epochs: 2
   epochs: 12
   batch_size: 32
   learning_rate: 0.003
+  encoder_rate: 0.1
+  weight_decay: 0.1
+  alignment_weight: 0.5
+  task_weight: 1.0
 
 generation:
   epochs: 1
+  batch_size: 8
+  learning_rate: 0.0005
+  layers: 8
+  rank: 16
+  knowledge_tokens: 6
+  distraction: 0.25
+  processes: 1

@@ -23,9 +23,9 @@ COMPARED = ("backbone", "baseline", "krisp", "gkn", "paper", "no-graph", "full")
 
 
 @flow(persist_result=False)
-def experiment() -> None:
-    """The `experiment` stage of dvc.yaml: the runs that params.yaml names."""
-    workspace, outputs = Workspace.find(), Outputs(Path.cwd())
+def experiment(folder: Path) -> None:
+    """The `experiment` stage of dvc.yaml: the runs that the params.yaml in `folder` names."""
+    workspace, outputs = Workspace.find(), Outputs(folder)
     runs = train_all(plan(workspace, outputs), workspace)
     mirror(workspace.runs, set(runs), outputs.current("runs"))
     boards = score(runs, workspace)

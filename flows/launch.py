@@ -2,13 +2,14 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import chdir, contextmanager
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 from uuid import UUID, uuid4
 
 from akgp.errors import UnavailableError
 from akgp.flows.server import temporary_server
+from akgp.workspace.layout import Workspace
 
 if TYPE_CHECKING:
     from prefect import Flow
@@ -19,7 +20,7 @@ def launch(entrypoint: str, **parameters: Any) -> Any:
     # A failure reaches the user as one message, without Prefect's traceback. The server still gets the log.
     os.environ.setdefault("PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL", "CRITICAL")
     os.environ.setdefault("PREFECT_TASKS_DEFAULT_RETRY_DELAY_SECONDS", "1,5")
-    with _server():
+    with chdir(Workspace.find().root), _server():  # a model's folder may be relative to the workspace
         module, _, name = entrypoint.partition(".")
         flow = getattr(import_module(f"akgp.flows.{module}"), name)
         import_module("akgp.training.experiment")  # takes as long as the server does to start
@@ -40,7 +41,7 @@ def check_server() -> None:
 
 @contextmanager
 def _server() -> Iterator[None]:
-    from prefect.logging.handlers import APILogHandler
+    from prefect.logging.handlers import APILogWorker
     from prefect.settings import PREFECT_API_URL, get_current_settings, temporary_settings
 
     if get_current_settings().api.url:
@@ -52,7 +53,7 @@ def _server() -> Iterator[None]:
         try:
             yield
         finally:  # both send in the background, and would else wait for a server that is gone
-            APILogHandler.flush()
+            APILogWorker.drain_all()
             EventsWorker.drain_all()
 
 

@@ -5,6 +5,7 @@ leaves that database broken. This one keeps its tables in memory and starts whil
 """
 
 import asyncio
+import gc
 import os
 import socket
 import subprocess
@@ -44,6 +45,8 @@ async def _serve(listener: socket.socket) -> None:
     from prefect.server.database import provide_database_interface
 
     database = provide_database_interface()
+    for table in database.Base.metadata.tables.values():  # a few rows need no index but for its constraint
+        table.indexes = {index for index in table.indexes if index.unique}
     async with (await database.engine()).begin() as connection:
         await connection.run_sync(database.Base.metadata.create_all)
     config = uvicorn.Config(create_app(ephemeral=True, final=True), log_level="critical")
@@ -56,5 +59,6 @@ def _exit_with_parent() -> None:
 
 
 if __name__ == "__main__":
+    gc.set_threshold(200_000)  # starting is mostly imports, which make little garbage
     threading.Thread(target=_exit_with_parent, daemon=True).start()
     asyncio.run(_serve(socket.socket(fileno=int(sys.argv[1]))))

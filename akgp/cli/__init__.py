@@ -1,5 +1,7 @@
 """The command line. Each command imports what it needs when it runs, so that the others start fast."""
 
+import atexit
+import gc
 import os
 import sys
 
@@ -20,6 +22,7 @@ cli = typer.Typer(
 cli.command()(workspace.init)
 cli.command()(answers.ask)
 cli.command()(answers.predict)
+cli.command()(answers.reproduce)
 cli.command()(flows.deploy)
 cli.command()(flows.worker)
 cli.add_typer(flows.experiment, name="experiment")
@@ -45,6 +48,8 @@ cli.add_typer(studies.invite, name="invite")
 
 def main() -> None:
     """A passing fault has its own exit status, so that a scheduler knows to try again."""
+    gc.set_threshold(200_000)  # imports make many objects and little garbage
+    atexit.register(gc.freeze)  # and collecting them at exit frees nothing that the exit would not
     try:
         with full_disk_explained():
             cli()

@@ -1,15 +1,16 @@
-"""`akgp ask` and `akgp predict`."""
+"""`akgp ask`, `predict` and `reproduce`: the commands that run a stored model."""
 
 import json
 import sys
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Argument, Exit, Option
 
 from akgp.atomic import atomic_file
 from akgp.errors import InputError
 from akgp.runs.prediction import Evidence, Prediction
+from akgp.workspace.layout import Workspace
 
 SHOWN_FACTS = 5
 
@@ -78,6 +79,22 @@ def predict(
     with atomic_file(out) as path, path.open("w", encoding="utf-8", newline="") as file:
         write_csv(file, header, rows)
     print(f"Wrote {len(rows):,} answers to {out}.")
+
+
+def reproduce(run: Annotated[str, Argument(help="An id, or a name such as baseline.")]) -> None:
+    """Train a stored run again from its record, and fail unless every answer is the same."""
+    from akgp.pipeline.answering import trained_run
+
+    workspace = Workspace.find()
+    stored = trained_run(workspace, run)
+    from akgp.pipeline import reproduction
+
+    found = reproduction.reproduce(workspace, stored)
+    print(f"{found.same:,} of {found.total:,} answers are the same as in run {stored.record.id[:8]}.")
+    if found.changed:
+        print(f"Changed since that run: {', '.join(found.changed)}.")
+    if found.same < found.total:
+        raise Exit(1)
 
 
 def _in_words(evidence: Evidence) -> str:

@@ -82,7 +82,7 @@ def experiment() -> None:
     """Make and score the runs that params.yaml names."""
     from akgp.flows.launch import launch
 
-    launch("experiments.experiment")
+    launch("experiments.experiment", folder=str(Path.cwd()))
 
 
 @stage.command()

@@ -77,25 +77,30 @@ def _read(picture: Path | bytes) -> bytes:
     return read_picture(picture)
 
 
-def _find(name: str | None, graph: str | None) -> _Model:
-    workspace = Workspace.find()
+def trained_run(workspace: Workspace, name: str | None) -> Run:
+    """The run with this name or id, which must have been trained by AKGP and be on this machine."""
     engine = sync(workspace)
     try:
         row = find_run(engine, name)
     finally:
         engine.dispose()
     if row.imported:
-        raise InputError(
-            f"{row.label} was imported: AKGP has its answers, but not its model. Name another run."
-        )
+        raise InputError(f"{row.label} was imported: AKGP has its answers, not its model. Name another run.")
     if not (workspace.runs / row.id).exists():
         raise InputError(f"The run {row.id} was made in another clone. Run `dvc pull`, or name another run.")
-    snapshot = workspace.snapshot(row.snapshot) if row.snapshot else None
+    return Run(workspace.runs / row.id)
+
+
+def _find(name: str | None, graph: str | None) -> _Model:
+    workspace = Workspace.find()
+    run = trained_run(workspace, name)
+    lineage = run.record.lineage
+    snapshot = workspace.snapshot(lineage.snapshot) if lineage.snapshot else None
     if graph:
         if snapshot is None:
-            raise InputError(f"{row.label} reads no graph. Name another run, or give no graph.")
+            raise InputError(f"{run.record.variant} reads no graph. Name another run, or give no graph.")
         snapshot = kept(workspace, Outputs(workspace.root), "snapshots", graph)
-    return _Model(workspace.runs / row.id, workspace.dataset(row.dataset_id), snapshot)
+    return _Model(run.folder, workspace.dataset(lineage.dataset), snapshot)
 
 
 def _check_count(model: _Model, count: int, subject: str) -> None:

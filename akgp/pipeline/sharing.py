@@ -9,8 +9,7 @@ from akgp.workspace.layout import Workspace
 from akgp.workspace.outputs import adopt
 from akgp.workspace.tools import commit, dvc, git, git_setting
 
-GENERATED = ("dvc.lock", "outputs")
-"""What `dvc repro` writes and git tracks. Nothing else is ever reset or committed."""
+LOCK = "dvc.lock"  # the only file that is ever reset or committed
 
 
 def pull(workspace: Workspace) -> None:
@@ -18,10 +17,10 @@ def pull(workspace: Workspace) -> None:
     adopt(workspace)
     if _has_upstream(root):
         git(root, "fetch", fault=UnavailableError)
-        if git(root, "diff", "--name-only", "HEAD...@{upstream}", "--", *GENERATED):
-            _discard_generated(root)
+        if git(root, "diff", "--name-only", "HEAD...@{upstream}", "--", LOCK):
+            git(root, "checkout", "@{upstream}", "--", LOCK)  # over any that a failed run left
         git(root, "merge", "--ff-only", "@{upstream}")
-    if _has_remote(root) and (root / "dvc.lock").exists():
+    if _has_remote(root) and (root / LOCK).exists():
         dvc(root, "pull", "--force", "--allow-missing", fault=UnavailableError)
 
 
@@ -31,7 +30,7 @@ def push(workspace: Workspace, message: str) -> None:
     if not _has_remote(root):
         return
     dvc(root, "push", fault=UnavailableError)
-    if commit(root, message, *GENERATED) and _has_upstream(root):
+    if commit(root, message, LOCK) and _has_upstream(root):
         try:
             git(root, "push", fault=UnavailableError)
         except AkgpError:
@@ -54,13 +53,6 @@ def record_result(workspace: Workspace, runs: set[str]) -> None:
 
 def _last_nightly(workspace: Workspace) -> Path:
     return workspace.state / "nightly.json"
-
-
-def _discard_generated(root: Path) -> None:
-    """Left by a run that failed. The run store has what matters, and `dvc repro` writes these again."""
-    git(root, "add", "--", *(name for name in GENERATED if (root / name).exists()))
-    if changed := git(root, "diff", "--cached", "--name-only", "--no-renames", "-z", "--", *GENERATED):
-        git(root, "restore", "--staged", "--worktree", "--", *filter(None, changed.split("\0")))
 
 
 def _has_upstream(root: Path) -> bool:

@@ -24,10 +24,8 @@ _IGNORED = """
 # AKGP's run store and database, secrets, and the outputs that DVC versions
 /.akgp/
 .env
-/outputs/archive
-/outputs/data
-/outputs/runs
-/outputs/validation
+/outputs/
+/dvc_plots/
 """
 
 

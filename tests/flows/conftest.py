@@ -1,0 +1,1 @@
+from tests.pipeline.project import created, project, reproduced  # noqa: F401

@@ -1,0 +1,98 @@
+from pathlib import Path
+
+import pytest
+
+from akgp.datasets.benchmarks import BENCHMARKS
+from akgp.errors import InputError
+from akgp.workspace.create import create_workspace
+from akgp.workspace.draft import PRESETS, draft_params, render
+from akgp.workspace.params import Params
+from akgp.workspace.tools import git
+from tests.pipeline.project import write_raw
+
+CHECKOUT = Path(__file__).parents[2]
+
+
+@pytest.fixture
+def root(tmp_path, monkeypatch):
+    """A workspace to be, beside a folder `raw`."""
+    monkeypatch.chdir(tmp_path)
+    write_raw(tmp_path / "raw")
+    return tmp_path / "workspace"
+
+
+def test_the_checkout_is_the_demo_workspace():
+    assert Params.load(CHECKOUT) == draft_params(CHECKOUT), "Copy params.yaml from a new `akgp init DIR`."
+
+
+@pytest.mark.parametrize("preset", sorted(path.stem for path in PRESETS.glob("*.yaml")))
+def test_every_preset_is_valid_for_every_benchmark_alone_or_with_others(root, preset):
+    arguments = {name: name if name == "demo" else f"{name}=raw" for name in BENCHMARKS}
+    together = draft_params(root, list(arguments.values()), preset=preset)
+    root.mkdir()
+    (root / "params.yaml").write_text(render(together))
+    assert Params.load(root) == together
+    for name, argument in arguments.items():
+        alone = draft_params(root, [argument], preset=preset)
+        assert alone.recipe(name) == together.recipe(name)
+        assert not alone.datasets[name].override
+
+
+def test_files_merge_by_label_and_paths_no_longer_depend_on_the_current_folder(root):
+    Path("raw/a=b.csv").touch()
+    graphs = ["raw/facts.csv", "raw/a=b.csv", "mine=raw/facts.csv"]
+    params = draft_params(root, ["custom=raw/questions.csv"], graphs=graphs)
+    raw = root.parent / "raw"
+    assert params.datasets["custom"].path == raw / "questions.csv"
+    assert {label: graph.sources for label, graph in params.graphs.items()} == {
+        "default": (raw / "facts.csv", raw / "a=b.csv"),
+        "mine": (raw / "facts.csv",),
+    }
+    assert draft_params(root.parent, ["custom=raw/questions.csv"]).datasets["custom"].path == Path(
+        "raw/questions.csv"
+    )
+
+
+def test_splits(root):
+    def splits(benchmarks, split):
+        return {name: entry.split for name, entry in draft_params(root, benchmarks, split).datasets.items()}
+
+    assert (
+        splits(["fvqa=raw"], "all") == splits(["fvqa=raw"], "mean") == {f"fvqa-{i}": str(i) for i in range(5)}
+    )
+    assert splits([], "pairs") == {"demo": "pairs"}
+    assert splits(["fvqa=raw", "snli-ve=raw"], "esnlive-dev") == {"fvqa": "0", "snli-ve": "esnlive-dev"}
+    assert list(splits(["custom=raw/facts.csv", "custom=raw/questions.csv"], None)) == ["custom", "custom-2"]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ({"benchmarks": ["vqa=raw"]}, "no benchmark 'vqa'"),
+        ({"benchmarks": ["fvqa"]}, "--benchmark fvqa=PATH"),
+        ({"benchmarks": ["fvqa=absent"]}, "absent does not exist"),
+        ({"benchmarks": ["fvqa=raw"]}, "holds no"),
+        ({"benchmarks": ["custom=raw/facts.csv"]}, "facts.csv"),
+        ({"graphs": ["raw/pictures/0.png"]}, "0.png"),
+        ({"split": "7"}, "no split '7'"),
+        ({"preset": "../quick"}, "no preset"),
+    ],
+)
+def test_bad_input_is_refused_before_anything_is_made(root, arguments, message):
+    with pytest.raises(InputError, match=message):
+        create_workspace(root, draft_params(root, **arguments))
+    assert not root.exists()
+
+
+def test_init_in_a_repository_commits_only_its_own_files_and_never_overwrites(root):
+    root.mkdir()
+    git(root, "init")
+    (root / "notes.txt").write_text("mine")
+    (root / ".gitignore").write_text("*.log")
+    git(root, "add", "notes.txt")
+    create_workspace(root, draft_params(root))
+    assert git(root, "status", "--porcelain") == "A  notes.txt"
+    assert git(root, "check-ignore", "a.log", ".akgp/akgp.db").split() == ["a.log", ".akgp/akgp.db"]
+    assert "analytics = false" in (root / ".dvc/config").read_text()
+    with pytest.raises(InputError, match=r"already holds params\.yaml"):
+        create_workspace(root, draft_params(root))
