@@ -66,6 +66,7 @@ def _rows(board: "Board") -> list[dict[str, object]]:
             "subset": board.subset,
             "scorer": board.scorer,
             "board": board.id,
+            "dataset": board.dataset,
             "imported": system.imported,
             "flags": system.flags,
             "earlier": system.earlier or board.earlier,

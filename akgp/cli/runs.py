@@ -10,7 +10,7 @@ from typer import Argument, Option
 from akgp.errors import InputError
 from akgp.workspace.layout import Workspace
 
-_NAMING = "the start of an id, or VARIANT, VARIANT@GRAPH, VARIANT:SEED, BENCHMARK/VARIANT."
+_NAMING = "the start of an id, or VARIANT, VARIANT@GRAPH, VARIANT:SEED, DATASET/VARIANT."
 RunName = Annotated[str, Argument(help=f"A run: {_NAMING}")]
 Limit = Annotated[int, Option(min=0, help="The most rows to list.")]
 AsCsv = Annotated[bool, Option("--csv", help="Print only the list, whole, as CSV.")]
@@ -79,8 +79,7 @@ def import_(
     file: Annotated[
         Path, Argument(help="Its answers: an official result file, or a table of id and answer.")
     ],
-    benchmark: Annotated[str | None, Option(help="Where the workspace has several.")] = None,
-    split: Annotated[str | None, Option(help="Where the workspace has several.")] = None,
+    dataset: Annotated[str | None, Option(help="Its name in params.yaml, where that has several.")] = None,
     subset: Annotated[
         bool, Option("--subset", help="Keep the questions that file and dataset share.")
     ] = False,
@@ -93,9 +92,7 @@ def import_(
 
     workspace = Workspace.find()
     engine = sync(workspace)
-    run = import_run(
-        workspace, engine, name, file, current_dataset(workspace, engine, benchmark, split), subset
-    )
+    run = import_run(workspace, engine, name, file, current_dataset(workspace, engine, dataset), subset)
     for board in leaderboard(engine):
         if board.id == run.board:
             print(leaderboard_table(board).text(), end="\n\n")

@@ -42,7 +42,7 @@ class Estimate:
     def mean(cls, estimates: Sequence[Self]) -> Self:
         return cls(
             math.fsum(estimate.value for estimate in estimates) / len(estimates),
-            np.mean([estimate.replicates for estimate in estimates], axis=0, dtype=np.float64),
+            np.array([estimate.replicates for estimate in estimates], np.float64).mean(axis=0),
         )
 
     @classmethod

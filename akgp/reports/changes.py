@@ -25,11 +25,11 @@ class Change:
 
 def changes(engine: Engine, before: Collection[str], after: Collection[str]) -> list[Change]:
     """The paired change of each variant and graph that both sets of run ids hold, on the same examples."""
-    earlier = {(b.id, s.slot): s for b in leaderboard(engine, runs=before) for s in b.systems}
+    earlier = {(b.id, s.slot): s for b in leaderboard(engine, runs=before) for s in b.holders}
     return [
         Change(board.title, old, new, Gain(new, old).difference)
         for board in leaderboard(engine, runs=after)
-        for new in board.systems
+        for new in board.holders
         if (old := earlier.get((board.id, new.slot)))
     ]
 

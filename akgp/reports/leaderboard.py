@@ -17,6 +17,7 @@ HEADLINE_CONTROLS = {"full": "no-graph", "generative": "generative-no-graph"}
 @dataclass(frozen=True)
 class Board:
     id: str
+    dataset: str  # its name in params.yaml
     benchmark: str
     split: str
     n: int
@@ -34,9 +35,9 @@ class Board:
             "subset": self.subset,
             "earlier": self.earlier,
         }
-        return ", ".join(
-            [BENCHMARKS[self.benchmark].title, split, *(mark for mark, applies in marks.items() if applies)]
-        )
+        is_own_name = self.benchmark == "custom" and self.dataset not in ("custom", f"custom-{self.split}")
+        subject = self.dataset if is_own_name else BENCHMARKS[self.benchmark].title
+        return ", ".join([subject, split, *(mark for mark, applies in marks.items() if applies)])
 
     @property
     def title(self) -> str:
@@ -64,28 +65,34 @@ class Board:
 
 
 def leaderboard(engine: Engine, earlier: bool = False, runs: Collection[str] | None = None) -> list[Board]:
-    """The current boards, or with `earlier` all that was ever run. `runs` keeps to these run ids."""
+    """The current boards, or with `earlier` all that was ever run. With `runs`, all of just these ids."""
     wanted = None if runs is None else set(runs)
     stored = [run for run in queries.runs(engine) if wanted is None or run.id in wanted]
     boards = []
     for split in grouped(stored, lambda run: (run.dataset.benchmark, run.dataset.split)).values():
-        current = _current_tests(split)
+        current = _current_tests(split) if runs is None else {run.dataset.test_id for run in split}
         for members in grouped(split, lambda run: run.board).values():
             boards.append(board_of(members, earlier=members[0].dataset.test_id not in current))
     for name, same in grouped((b for b in boards if not b.earlier), lambda board: board.benchmark).items():
         if BENCHMARKS[name].averaged:
             boards += _mean_of_splits(same, BENCHMARKS[name].splits)
-    boards.sort(key=lambda board: (board.benchmark, board.earlier, board.split, -board.n, board.id))
-    return boards if earlier else _without_earlier(boards)
+    boards.sort(key=lambda board: (board.benchmark, board.earlier, board.split, board.dataset, -board.n))
+    return boards if earlier or runs is not None else _without_earlier(boards)
 
 
 def board_of(runs: Sequence[RunRow], earlier: bool = False) -> Board:
     """`runs` have the same `board`."""
-    run = runs[0]
-    scorer = f"{run.scorer} v{run.scorer_version}"
-    subset = any(run.subset for run in runs)
+    first = runs[0]
     return Board(
-        run.board, run.dataset.benchmark, run.dataset.split, run.n, subset, scorer, systems_of(runs), earlier
+        id=first.board,
+        dataset=first.dataset.name,
+        benchmark=first.dataset.benchmark,
+        split=first.dataset.split,
+        n=first.n,
+        subset=any(run.subset for run in runs),
+        scorer=f"{first.scorer} v{first.scorer_version}",
+        systems=systems_of(runs),
+        earlier=earlier,
     )
 
 
@@ -128,6 +135,7 @@ def _mean_of_splits(boards: list[Board], splits: Sequence[str]) -> list[Board]:
     mean = replace(
         parts[0],
         id="+".join(board.id for board in parts),
+        dataset=f"{parts[0].benchmark}-{MEAN}",
         split=MEAN,
         n=sum(board.n for board in parts),
         subset=any(board.subset for board in parts),

@@ -67,7 +67,7 @@ def _figures(boards: Sequence[Board]) -> Iterator[tuple[str, "Figure"]]:
 def _stems(boards: Sequence[Board]) -> dict[str, Board]:
     stems = {}
     for board in boards:
-        stem = _safe(f"{board.benchmark}-{board.split}")
+        stem = _safe(board.dataset)
         stems[f"{stem}-{board.id[:8]}" if stem in stems else stem] = board
     return stems
 

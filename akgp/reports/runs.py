@@ -7,7 +7,7 @@ from sqlalchemy import Engine
 from akgp.evaluation.causes import Cause
 from akgp.evaluation.statistics import Interval
 from akgp.reports.leaderboard import board_of
-from akgp.reports.table import Table
+from akgp.reports.table import Cell, Table
 from akgp.store import queries
 from akgp.store.tables import RunRow
 
@@ -40,7 +40,7 @@ def run_table(runs: Sequence[RunRow]) -> Table:
 
 def metric_table(engine: Engine, run: RunRow) -> Table:
     metrics = queries.run_details(engine, run.id).metrics
-    rows = [("score", Interval(run.score, run.ci_low, run.ci_high)), *metrics.items()]
+    rows: list[tuple[str, Cell]] = [("score", Interval(run.score, run.ci_low, run.ci_high)), *metrics.items()]
     title = f"{run.label}, run {run.id[:8]}, on {board_of([run]).title}"
     return Table(title, ("Metric", "Value"), rows, [f"Flagged: {flag}." for flag in run.flags])
 

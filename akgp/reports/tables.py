@@ -66,7 +66,8 @@ def _explained_flags(systems: Iterable[System]) -> list[str]:
 
 def published_table(board: Board) -> Table:
     title = f"Published for the whole of {BENCHMARKS[board.benchmark].title} (not measured here, not ranked)"
-    return Table(title, ("System", "Score", "Source"), board.published)
+    rows = [(system, str(score), source) for system, score, source in board.published]  # not rounded
+    return Table(title, ("System", "Score", "Source"), rows)
 
 
 def comparison_table(boards: Sequence[Board]) -> Table:

@@ -139,4 +139,4 @@ def _copy(source: Connection, target: Connection, tables: Sequence[Table]) -> No
     for table in tables:
         rows = source.execute(select(table).execution_options(yield_per=_ROWS_AT_ONCE)).mappings()
         for batch in rows.partitions():
-            target.execute(dialect.insert(table).on_conflict_do_nothing(), batch)
+            target.execute(dialect.insert(table).on_conflict_do_nothing(), list(map(dict, batch)))

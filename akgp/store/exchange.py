@@ -17,30 +17,24 @@ from akgp.runs.prediction import Prediction
 from akgp.runs.record import Lineage, RunRecord
 from akgp.runs.run import RunStore
 from akgp.store import queries
-from akgp.store.ingest import mark_used, sync
+from akgp.store.ingest import dataset_names, mark_used, sync
 from akgp.store.marking import stored_run
 from akgp.store.tables import RunRow
 from akgp.workspace.layout import Workspace
-from akgp.workspace.outputs import Outputs
 
 _NAME = re.compile(r"\w[\w.+ -]{0,59}")
 
 
-def current_dataset(
-    workspace: Workspace, engine: Engine, benchmark: str | None, split: str | None
-) -> Dataset:
-    """The one dataset, of those that params.yaml names, with this benchmark and split."""
-    ids = Outputs(workspace.root).current_ids("datasets") or {run.dataset_id for run in queries.runs(engine)}
-    datasets = [Dataset(workspace.dataset(dataset_id)) for dataset_id in sorted(ids)]
-    if not datasets:
+def current_dataset(workspace: Workspace, engine: Engine, name: str | None) -> Dataset:
+    """The dataset that params.yaml calls `name`, or its only one."""
+    names = dataset_names(workspace) or {run.dataset_id: run.dataset.name for run in queries.runs(engine)}
+    if not names:
         raise InputError("This workspace holds no dataset yet. Run `dvc repro` or `dvc pull` first.")
-    matches = [
-        d for d in datasets if benchmark in (None, d.manifest.benchmark) and split in (None, d.manifest.split)
-    ]
-    if len({dataset.manifest.test_id for dataset in matches}) != 1:
-        choices = sorted({f"--benchmark {d.manifest.benchmark} --split {d.manifest.split}" for d in datasets})
-        raise InputError(f"Say which dataset the answers are for. Choose from: {'; '.join(choices)}.")
-    return matches[0]
+    matches = [dataset_id for dataset_id in names if name in (None, names[dataset_id])]
+    if len({names[dataset_id] for dataset_id in matches}) != 1:
+        choices = ", ".join(sorted(set(names.values())))
+        raise InputError(f"Say which dataset the answers are for, with --dataset. Choose from: {choices}.")
+    return Dataset(workspace.dataset(matches[0]))
 
 
 def import_run(

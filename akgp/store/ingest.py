@@ -1,6 +1,7 @@
 """Keep the SQL store in step with a workspace's run folders."""
 
-from collections.abc import Collection
+import json
+from collections.abc import Collection, Mapping
 from datetime import UTC, datetime, timedelta
 
 from sqlalchemy import Engine, select, update
@@ -10,7 +11,7 @@ from akgp.evaluation.scorers import scorer_for
 from akgp.store.database import locked, open_store
 from akgp.store.tables import DatasetRow, RunRow
 from akgp.workspace.layout import Workspace
-from akgp.workspace.outputs import adopt
+from akgp.workspace.outputs import SEAL, Outputs, adopt
 
 
 def sync(workspace: Workspace, engine: Engine | None = None) -> Engine:
@@ -26,6 +27,7 @@ def sync(workspace: Workspace, engine: Engine | None = None) -> Engine:
 
         load_runs(workspace, engine, [Run(workspace.runs / run_id) for run_id in pending])
     mark_used(engine, named)
+    _name_datasets(engine, dataset_names(workspace))
     return engine
 
 
@@ -51,6 +53,15 @@ def _up_to_date(engine: Engine) -> set[str]:
         }
 
 
+def _name_datasets(engine: Engine, names: Mapping[str, str]) -> None:
+    with engine.connect() as connection:
+        stored = connection.execute(select(DatasetRow.id, DatasetRow.name)).all()
+    for dataset_id, name in stored:
+        if names.get(dataset_id, name) != name:
+            with locked(engine) as connection:
+                connection.execute(update(DatasetRow).filter_by(id=dataset_id).values(name=names[dataset_id]))
+
+
 def mark_used(engine: Engine, named: set[str]) -> None:
     """Make these runs the last used, and so the ones shown, even where they are not the newest."""
     with engine.connect() as connection:
@@ -61,3 +72,8 @@ def mark_used(engine: Engine, named: set[str]) -> None:
         now = max(datetime.now(UTC), last + timedelta(microseconds=1))  # another machine's clock may lead
         with locked(engine) as connection:
             connection.execute(update(RunRow).where(RunRow.id.in_(named)).values(used=now))
+
+
+def dataset_names(workspace: Workspace) -> dict[str, str]:
+    seals = Outputs(workspace.root).current("datasets").glob(f"[!.]*/{SEAL}")
+    return {json.loads(path.read_bytes())["id"]: path.parent.name for path in seals}

@@ -122,8 +122,8 @@ def _run_row(marker: Marker, marks: Marks) -> RunRow:
 
 def _store_dataset(connection: Connection, marker: Marker) -> None:
     m = marker.dataset.manifest
-    dataset = (m.id, m.benchmark, m.split, m.task.value, m.subset, m.test_id, len(marker.examples))
-    _insert(connection, DatasetRow, [dataset])
+    name, size = f"{m.benchmark}-{m.split}", len(marker.examples)
+    _insert(connection, DatasetRow, [(m.id, name, m.benchmark, m.split, m.task, m.subset, m.test_id, size)])
     examples = (
         (m.id, e.id, position, e.text, e.pictures, e.answers, e.category, e.group)
         for position, e in enumerate(marker.examples)

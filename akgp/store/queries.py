@@ -65,7 +65,7 @@ def runs(engine: Engine) -> list[RunRow]:
 
 
 def find_run(engine: Engine, name: str | None = None) -> RunRow:
-    """The run called `[BENCHMARK[-SPLIT]/]VARIANT[@GRAPH][:SEED]`, or whose id starts with `name`.
+    """The run called `[DATASET/]VARIANT[@GRAPH][:SEED]`, or whose id starts with `name`.
 
     A variant means its current or else newest settings, and its lowest seed. No name means `full`.
     """
@@ -76,7 +76,7 @@ def find_run(engine: Engine, name: str | None = None) -> RunRow:
         return min(stored, key=lambda run: (run.imported, -run.used.timestamp(), run.variant != "full"))
     if matches := [run for run in stored if name in _names(run)]:
         newest = [run for run in matches if run.used == matches[0].used]
-        if len(choices := sorted({_full_name(run) for run in newest})) > 1:
+        if len(choices := sorted({f"{run.dataset.name}/{run.label}" for run in newest})) > 1:
             raise InputError(f"{name!r} names several runs. Choose from: {', '.join(choices)}.")
         return min((run for run in matches if run.system == newest[0].system), key=lambda run: run.seed)
     matches = [run for run in stored if len(name) >= _SHORTEST_PREFIX and run.id.startswith(name)]
@@ -88,12 +88,8 @@ def find_run(engine: Engine, name: str | None = None) -> RunRow:
     return matches[0]
 
 
-def _full_name(run: RunRow) -> str:
-    return f"{run.dataset.benchmark}-{run.dataset.split}/{run.label}"
-
-
 def _names(run: RunRow) -> set[str]:
-    places = ("", f"{run.dataset.benchmark}/", f"{run.dataset.benchmark}-{run.dataset.split}/")
+    places = ("", f"{run.dataset.name}/", f"{run.dataset.benchmark}/")
     seeds = ("", f":{run.seed}")
     return {place + name + seed for place in places for name in (run.variant, run.label) for seed in seeds}
 

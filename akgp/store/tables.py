@@ -53,8 +53,8 @@ class Base(MappedAsDataclass, DeclarativeBase, kw_only=True):
     )
 
 
-def _run_key() -> Mapped[str]:
-    return mapped_column(ForeignKey("runs.id", ondelete="CASCADE"), primary_key=True)
+def _of_run() -> ForeignKey:
+    return ForeignKey("runs.id", ondelete="CASCADE")
 
 
 _CLUSTERED = {"sqlite_with_rowid": False}  # a run's rows lie together, and need no second index
@@ -64,6 +64,7 @@ class DatasetRow(Base):
     __tablename__ = "datasets"
 
     id: Mapped[str] = mapped_column(primary_key=True)
+    name: Mapped[str]  # in params.yaml; `benchmark-split` until that names it
     benchmark: Mapped[str]
     split: Mapped[str]
     task: Mapped[str]
@@ -162,7 +163,7 @@ class MetricRow(Base):
     __tablename__ = "metrics"
     __table_args__ = _CLUSTERED
 
-    run_id: Mapped[str] = _run_key()
+    run_id: Mapped[str] = mapped_column(_of_run(), primary_key=True)
     name: Mapped[str] = mapped_column(primary_key=True)
     value: Mapped[float]
 
@@ -173,7 +174,7 @@ class EpochRow(Base):
     __tablename__ = "epochs"
     __table_args__ = _CLUSTERED
 
-    run_id: Mapped[str] = _run_key()
+    run_id: Mapped[str] = mapped_column(_of_run(), primary_key=True)
     position: Mapped[int] = mapped_column(primary_key=True)
     stage: Mapped[str]
     epoch: Mapped[int]
@@ -185,7 +186,7 @@ class PredictionRow(Base):
     __tablename__ = "predictions"
     __table_args__ = _CLUSTERED
 
-    run_id: Mapped[str] = _run_key()
+    run_id: Mapped[str] = mapped_column(_of_run(), primary_key=True)
     example_id: Mapped[str] = mapped_column(primary_key=True)
     answer: Mapped[str]  # in the system's own words
     form: Mapped[str]  # as it was scored
@@ -200,7 +201,7 @@ class RetrievedFactRow(Base):
     __tablename__ = "retrieved_facts"
     __table_args__ = _CLUSTERED
 
-    run_id: Mapped[str] = _run_key()
+    run_id: Mapped[str] = mapped_column(_of_run(), primary_key=True)
     example_id: Mapped[str] = mapped_column(primary_key=True)
     rank: Mapped[int] = mapped_column(primary_key=True)
     hop: Mapped[int] = mapped_column(primary_key=True)

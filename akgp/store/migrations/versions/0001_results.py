@@ -26,7 +26,7 @@ def _part_of_run(name: str, key: list[str], *columns: sa.Column) -> None:
 def upgrade() -> None:
     op.create_table(
         "datasets",
-        *_required(sa.Text, "id", "benchmark", "split", "task", "test_id"),
+        *_required(sa.Text, "id", "name", "benchmark", "split", "task", "test_id"),
         *_required(sa.Boolean, "subset"),
         *_required(sa.Integer, "n"),
         sa.PrimaryKeyConstraint("id", name="pk_datasets"),

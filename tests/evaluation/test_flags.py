@@ -1,0 +1,24 @@
+import pytest
+
+from akgp.evaluation.flags import COLLAPSED, CONSTANT, flags
+from akgp.knowledge.fact import Fact
+from akgp.runs.prediction import Evidence, Prediction
+
+
+@pytest.mark.parametrize(
+    ("answers", "expected"),
+    [
+        (["True"] * 96 + ["False"] * 4, [CONSTANT]),
+        (["True"] * 80 + ["False"] * 20, []),
+        (["True"] * 5, []),
+    ],
+)
+def test_a_constant_predictor_is_flagged(answers, expected):
+    assert flags(answers, [Prediction(answer) for answer in answers]) == expected
+
+
+@pytest.mark.parametrize(("distinct", "expected"), [(3, [COLLAPSED]), (40, [])])
+def test_retrieval_of_a_handful_of_facts_is_flagged(distinct, expected):
+    paths = [Evidence((Fact(str(i % distinct), "is", "near"),), 1.0) for i in range(470)]
+    predictions = [Prediction(str(i), evidence=(path,)) for i, path in enumerate(paths)]
+    assert flags([prediction.answer for prediction in predictions], predictions) == expected
