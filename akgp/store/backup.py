@@ -1,10 +1,10 @@
 """Backups. Each is a store in one SQLite file, so it restores into either kind of database."""
 
 import os
-import shutil
+import sqlite3
 import tempfile
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -16,7 +16,7 @@ import akgp.store.rating_tables  # noqa: F401 (adds its tables to `Base`)
 from akgp.atomic import atomic_file
 from akgp.errors import InputError
 from akgp.hashing import hash_values
-from akgp.store.database import describe, is_store, locked, open_store, sqlite_file
+from akgp.store.database import describe, locked, open_store, sqlite_file
 from akgp.store.tables import RESULT_TABLES, Base
 
 DAYS_KEPT = 14
@@ -80,8 +80,6 @@ def restore(engine: Engine, file: Path, replace: bool = False) -> Path | None:
 
     Ratings that the store holds give way only with `replace`. They are then saved, and that file returned.
     """
-    if not is_store(file):
-        raise InputError(f"{file} is not a backup. Name a file that `akgp backup` or the app wrote.")
     saved = None
     with _migrated_copy(file) as source, locked(engine) as target:
         if engine.name == "postgresql":  # SQLite's lock stops every writer already
@@ -108,22 +106,32 @@ def _holds_ratings(connection: Connection) -> bool:
 
 @contextmanager
 def _opened(file: Path) -> Iterator[Connection]:
-    """A transaction on a store that, once closed, is whole in its one file."""
+    """A transaction on a store that, once closed, is whole in its one file and reads from any disk."""
     engine = open_store(f"sqlite:///{file}")
     try:
-        with engine.begin() as connection:
+        with engine.connect() as connection:
+            connection.execute(text("PRAGMA journal_mode = DELETE"))
             yield connection
+            connection.commit()
     finally:
         engine.dispose()
 
 
 @contextmanager
 def _migrated_copy(file: Path) -> Iterator[Connection]:
-    with (
-        tempfile.TemporaryDirectory() as folder,
-        _opened(shutil.copyfile(file, Path(folder, file.name))) as copy,
-    ):
-        yield copy
+    """SQLite makes the copy, since a store that is in use has its last rows in a second file."""
+    with tempfile.TemporaryDirectory() as folder:
+        copy = Path(folder, "copy.db")
+        try:
+            with closing(sqlite3.connect(f"{file.resolve().as_uri()}?mode=ro", uri=True)) as source:
+                source.execute("SELECT 1 FROM alembic_version, runs LIMIT 1").fetchall()
+                source.execute("VACUUM INTO ?", [str(copy)])
+        except sqlite3.Error as error:
+            raise InputError(
+                f"{file} is not a backup ({error}). Name one that `akgp backup` or the app wrote."
+            ) from error
+        with _opened(copy) as connection:
+            yield connection
 
 
 def _write(engine: Engine, tables: Sequence[Table], file: Path) -> None:

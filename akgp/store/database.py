@@ -3,7 +3,7 @@
 import secrets
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 
 from sqlalchemy import URL, Connection, Engine, create_engine, event, inspect, make_url, text
@@ -50,18 +50,6 @@ def describe(url: URL) -> str:
 def sqlite_file(engine: Engine) -> Path | None:
     """The store's file, or None on PostgreSQL."""
     return Path(str(engine.url.database)) if engine.name == "sqlite" else None
-
-
-def is_store(file: Path) -> bool:
-    """Whether a file is a SQLite store of any schema. Looking changes nothing."""
-    try:
-        with closing(
-            sqlite3.connect(f"{file.resolve().as_uri()}?immutable=1&mode=ro", uri=True)
-        ) as connection:
-            connection.execute("SELECT 1 FROM alembic_version, runs LIMIT 1")
-    except sqlite3.Error:
-        return False
-    return True
 
 
 @contextmanager

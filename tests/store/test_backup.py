@@ -63,6 +63,13 @@ def test_ratings_are_replaced_only_on_request_and_saved_first(workspace, tmp_pat
     assert content(engine) == present
 
 
+def test_a_store_in_use_restores_with_its_latest_rows(tmp_path):
+    live, target = (open_store(f"sqlite:///{tmp_path}/{name}.db") for name in ("live", "target"))
+    keep_picture(live, "latest")
+    backup.restore(target, tmp_path / "live.db")
+    assert pictures(target) == {"latest"}
+
+
 @pytest.mark.parametrize("text", [None, "", "id,answer\n" * 50])
 def test_what_is_no_backup_is_refused(tmp_path, text):
     file = tmp_path / "what?.db"
