@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 
 from typer import Argument, Option
 
-from akgp.datasets.benchmarks import BENCHMARKS, MEAN
+from akgp.datasets.benchmarks import BENCHMARKS
 from akgp.datasets.releases import PUBLISHED
 from akgp.errors import InputError
 
@@ -27,10 +27,6 @@ def score(
     from akgp.evaluation.score_file import score_file
 
     config = DatasetConfig(benchmark=name, path=data, split=split)
-    if config.split == MEAN:
-        raise InputError(
-            "Each split has its own test questions and needs its own file. Score them one by one."
-        )
     scored = score_file(predictions, config, subset)
     if as_json:
         about = {"benchmark": name, "split": config.split, "scorer": scored.scorer}

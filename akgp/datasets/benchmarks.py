@@ -18,7 +18,7 @@ class Benchmark:
     title: str
     reader: str  # a module of `readers`, imported only when it reads
     splits: tuple[str, ...]  # that can be reported; the first is the default
-    averaged: bool = False  # published figures are the mean over the splits, which the split `mean` asks for
+    averaged: bool = False  # papers report the mean over its splits, which the leaderboard calls `MEAN`
 
     def read(self, path: Path | None, split: str, training: bool = True) -> "Source":
         """Read the split's test examples and, if `training`, those to train on. No picture is touched."""

@@ -26,7 +26,12 @@ class DatasetConfig(Schema):
     @model_validator(mode="after")
     def _check(self) -> Self:
         benchmark = benchmark_named(self.benchmark)
-        splits = (*benchmark.splits, MEAN) if benchmark.averaged else benchmark.splits
+        splits = benchmark.splits
+        if self.split == MEAN and benchmark.averaged:
+            raise InputError(
+                f"Each split of {self.benchmark} is a dataset of its own, so name one. "
+                "`akgp init --split all` makes an entry for each, and the leaderboard adds their mean."
+            )
         if self.split not in splits:
             raise InputError(
                 f"{self.benchmark} has no split {self.split!r}. Choose from: {', '.join(splits)}."
@@ -38,8 +43,3 @@ class DatasetConfig(Schema):
                 f"{self.benchmark} needs the path of its files (with `akgp score`, --data PATH)."
             )
         return self
-
-    def expand(self) -> list[Self]:
-        """The datasets to build: one for each split where the split is `mean`, and else this one."""
-        splits = benchmark_named(self.benchmark).splits if self.split == MEAN else (self.split,)
-        return [self.model_copy(update={"split": split}) for split in splits]

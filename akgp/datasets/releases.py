@@ -1,4 +1,4 @@
-"""Where each public dataset is published. Their authors give no checksums, so none is pinned."""
+"""Where each public dataset is published. No checksum is pinned."""
 
 from dataclasses import dataclass
 

@@ -78,7 +78,8 @@ def result_suffix(benchmark: str) -> str:
 
 def _rows(path: Path) -> Iterator[tuple[str, Ranking]]:
     first = next(read_records(path), (0, []))[1] if format_of(path) in DELIMITED else []
-    headless = len(first) == 2 and {*ID, *ANSWER}.isdisjoint(map(column_name, first))  # as NLVR2's format is
+    # NLVR2's format is two columns with no header.
+    headless = len(first) > 1 and not any(first[2:]) and {*ID, *ANSWER}.isdisjoint(map(column_name, first))
     table = read_table(path, ("id", "answer") if headless else None)
     name, answer = table.require(*ID), table.require(*ANSWER)
     for row in table.rows:

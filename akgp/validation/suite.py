@@ -7,6 +7,7 @@ from pathlib import Path
 
 import great_expectations as gx
 import pandas as pd
+from great_expectations.core import ExpectationValidationResult
 from great_expectations.data_context.types.base import (
     DataContextConfig,
     InMemoryStoreBackendDefaults,
@@ -68,31 +69,23 @@ def _run(suite: Suite) -> list[Outcome]:
         progress_bars=ProgressBarsConfig(globally=False),
         analytics_enabled=False,
     )
-    asset = (
-        gx.get_context(config, mode="ephemeral").data_sources.add_pandas("akgp").add_dataframe_asset("rows")
-    )
-    batch = asset.add_batch_definition_whole_dataframe("all").get_batch({"dataframe": suite.frame})
-    expectations = [
-        check.expectation.copy(update={"meta": {"check": i}}) for i, check in enumerate(suite.checks)
-    ]
-    results = batch.validate(
-        gx.ExpectationSuite(suite.name, expectations),
-        result_format={"result_format": "SUMMARY", "partial_unexpected_count": ROWS_IN_REPORT},
-    ).results
-    outcomes = []
-    for result in sorted(results, key=lambda result: result.expectation.meta["check"]):
-        check, found = suite.checks[result.expectation.meta["check"]], result.result
-        if not result.success and not found:
-            raise RuntimeError(f"The check {check.title!r} could not run: {result.exception_info}")
-        if "unexpected_count" in found:
-            summary = f"fails for {found['unexpected_count']:,} of {len(suite.frame):,} {suite.name}"
-        else:
-            summary = f"found {found.get('observed_value')}"
-        rows = [
-            suite.locate(index)[:ROW_LENGTH] for index in found.get("partial_unexpected_index_list") or ()
-        ]
-        outcomes.append(Outcome(suite, check, bool(result.success), summary, rows))
-    return outcomes
+    source = gx.get_context(config, mode="ephemeral").data_sources.add_pandas("akgp")
+    rows = source.add_dataframe_asset("rows").add_batch_definition_whole_dataframe("all")
+    batch = rows.get_batch({"dataframe": suite.frame})
+    detail = {"result_format": "SUMMARY", "partial_unexpected_count": ROWS_IN_REPORT}
+    return [_outcome(suite, c, batch.validate(c.expectation, result_format=detail)) for c in suite.checks]
+
+
+def _outcome(suite: Suite, check: Check, result: ExpectationValidationResult) -> Outcome:
+    found = result.result
+    if not result.success and not found:
+        raise RuntimeError(f"The check {check.title!r} could not run: {result.exception_info}")
+    if "unexpected_count" in found:
+        summary = f"fails for {found['unexpected_count']:,} of {len(suite.frame):,} {suite.name}"
+    else:
+        summary = f"found {found.get('observed_value')}"
+    rows = [suite.locate(index)[:ROW_LENGTH] for index in found.get("partial_unexpected_index_list") or ()]
+    return Outcome(suite, check, bool(result.success), summary, rows)
 
 
 def _explain(outcome: Outcome) -> str:

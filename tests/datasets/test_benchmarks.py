@@ -108,8 +108,8 @@ def test_json_of_another_shape_is_named(tmp_path):
 
 
 def test_fvqa_has_supporting_facts_and_five_splits(tmp_path):
-    configs = DatasetConfig(benchmark="fvqa", path=layouts.fvqa(tmp_path), split="mean").expand()
-    tests = {frozenset(e.id for e in examples_of("fvqa", c.path, c.split, training=False)) for c in configs}
+    root, splits = layouts.fvqa(tmp_path), BENCHMARKS["fvqa"].splits
+    tests = {frozenset(e.id for e in examples_of("fvqa", root, split, training=False)) for split in splits}
     assert len(tests) == 5
     assert examples_of("fvqa", tmp_path, "0")[0].support == (Fact("red", "related to", "cherry"),)
 
@@ -135,6 +135,7 @@ def test_a_link_that_loops_does_not_hang_the_search_for_pictures(tmp_path):
         ({"benchmark": "vqa"}, "no benchmark 'vqa'"),
         ({"benchmark": "fvqa", "path": "x", "split": 5}, "no split '5'"),
         ({"benchmark": "okvqa", "path": "x", "split": "mean"}, "no split 'mean'"),
+        ({"benchmark": "fvqa", "path": "x", "split": "mean"}, "a dataset of its own"),
         ({"benchmark": "okvqa"}, "needs the path"),
         ({"path": "x"}, "no path"),
     ],
