@@ -2,9 +2,9 @@
 
 import os
 from collections.abc import Iterator, Sequence
+from functools import cache
 from itertools import groupby
 from math import ceil
-from pathlib import Path
 from typing import Any
 
 from prefect import Task
@@ -57,13 +57,14 @@ class _Cluster:
     def __init__(self, runner: RayTaskRunner, workspace: Workspace) -> None:
         self.runner = runner
         self.workspace = workspace
-        self.shipments: dict[Path, Shipment] = {}
 
     def train(self, jobs: Sequence[Job]) -> list[str]:
-        # A run's id and a cache's key name the device, so only a node can tell them.
+        ship = cache(Shipment)
         shipped = [
-            ShippedJob(job, self._ship(job.spec.dataset), self._ship(job.spec.snapshot)) for job in jobs
+            ShippedJob(job, ship(job.spec.dataset), ship(job.spec.snapshot) if job.spec.snapshot else None)
+            for job in jobs
         ]
+        # A run's id and a cache's key name the device, so only a node can tell them.
         surveyed = self.runner.submit(survey, {"jobs": shipped}).result()
         ids = [found.run for found in surveyed]
         missing = [i for i, run in enumerate(ids) if not (self.workspace.runs / run).exists()]
@@ -72,7 +73,7 @@ class _Cluster:
         calls = []
         for _, group in groupby(missing, lambda i: (jobs[i].spec.dataset, jobs[i].spec.settings.features)):
             same = list(group)
-            features = self._encode(shipped[same[0]], [Cache(*key) for key in surveyed[same[0]].caches])
+            features = self._encode(shipped[same[0]], [key.open() for key in surveyed[same[0]].caches])
             calls += [{"job": shipped[i], "features": features} for i in same]
         for done, (call, (run, files)) in enumerate(self._map(train, calls), start=1):
             node.unpack(files.items(), self.workspace.runs / run)
@@ -83,7 +84,7 @@ class _Cluster:
     def _encode(self, job: ShippedJob, caches: Sequence[Cache]) -> Features:
         """Have the nodes encode the pictures that this machine's cache lacks, a shard each."""
         names = sorted(Dataset(job.job.spec.dataset).picture_names)
-        missing = sorted({name for cache in caches for name in cache.missing(names)})
+        missing = sorted({name for each in caches for name in each.missing(names)})
         size = min(MAX_SHARD, ceil(len(missing) / ray.cluster_resources()["CPU"])) or 1
         calls = [{"job": job, "names": missing[i : i + size]} for i in range(0, len(missing), size)]
         for done, (_, encoded) in enumerate(self._map(encode_shard, calls), start=1):
@@ -91,12 +92,7 @@ class _Cluster:
                 part.store()
             say(f"{job.job.dataset}: encoded shard {done} of {len(calls)}")
         shards = [names[i : i + MAX_SHARD] for i in range(0, len(names), MAX_SHARD)]
-        return Features([ray.put(node.Encoded(cache, shard)) for cache in caches for shard in shards])
-
-    def _ship(self, folder: Path | None) -> Shipment | None:
-        if folder and folder not in self.shipments:
-            self.shipments[folder] = Shipment(folder)
-        return self.shipments[folder] if folder else None
+        return Features([ray.put(node.Encoded(each, shard)) for each in caches for shard in shards])
 
     def _map(self, task: Task, calls: Sequence[dict[str, Any]]) -> Iterator[tuple[int, Any]]:
         """Yield each call's position and result as it ends. A failure waits until the others are in."""

@@ -8,6 +8,7 @@ from typing import NoReturn
 from prefect import get_client
 from prefect.client.schemas.actions import WorkPoolCreate
 from prefect.client.schemas.schedules import CronSchedule
+from prefect.deployments.runner import RunnerDeployment
 from prefect.exceptions import ObjectAlreadyExists
 from prefect.settings import get_current_settings
 from prefect.types.entrypoint import EntrypointType
@@ -41,7 +42,8 @@ def deploy(workspace: Workspace, name: str, pool: str, nightly: str, weekly: str
         search.search,
     )
     for flow in flows:
-        flow.to_deployment(
+        RunnerDeployment.from_flow(
+            flow,
             name,
             schedules=schedules.get(flow.name),
             work_pool_name=pool,

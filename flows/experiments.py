@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 from prefect import flow
 from pydantic import JsonValue
@@ -77,7 +78,9 @@ def _boards(
     settings: dict[str, JsonValue] | None = None,
 ) -> list[Board]:
     workspace = Workspace.find()
-    chosen = {key: list(values) for key, values in (("variants", variants), ("seeds", seeds)) if values}
+    chosen: dict[str, Any] = {
+        key: list(values) for key, values in (("variants", variants), ("seeds", seeds)) if values
+    }
     with turn(workspace):
         reproduce(workspace, "dataset", "snapshot")
         jobs = plan(

@@ -59,6 +59,12 @@ def reproduce(workspace: Workspace, *stages: str) -> None:
 
 
 @step
+def identify(jobs: Sequence[Job]) -> list[str]:
+    """A run's id names its models' revisions, so this is the step that downloads them."""
+    return [job.run_id() for job in jobs]
+
+
+@step
 def train(job: Job, workspace: Workspace) -> str:
     return job.execute(RunStore(workspace.runs)).record.id
 
@@ -69,7 +75,7 @@ def train_all(jobs: Sequence[Job], workspace: Workspace) -> list[str]:
         from akgp.flows.cluster import train_on_cluster
 
         return train_on_cluster(jobs, workspace, address)
-    ids = [job.run_id() for job in jobs]
+    ids = identify(jobs)
     missing = [job for job, run in zip(jobs, ids, strict=True) if not (workspace.runs / run).exists()]
     say(f"{len(jobs) - len(missing)} of {len(jobs)} runs are stored already.")
     for number, job in enumerate(missing, start=1):

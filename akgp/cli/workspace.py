@@ -11,14 +11,6 @@ from akgp.workspace.outputs import Outputs
 
 stage = typer.Typer(help="Run one stage of dvc.yaml. `dvc repro` calls these.", no_args_is_help=True)
 
-NEXT = """\
-Next:
-  akgp app                      browse the leaderboard, the answers and their facts
-  akgp ask PICTURE "QUESTION"   ask the trained model
-  akgp experiment ablation      find out which part of the method earns the gain
-  akgp init --help              use your own benchmark and graph
-"""
-
 
 def init(
     folder: Annotated[Path, typer.Argument(metavar="DIR")],
@@ -90,4 +82,4 @@ def results() -> None:
     """Bring SQL up to date, archive the other runs, and print the table."""
     from akgp.pipeline.results import finish
 
-    print(f"\n{finish(Workspace.find(), Outputs(Path.cwd()))}\n\n{NEXT}")
+    print(f"\n{finish(Workspace.find(), Outputs(Path.cwd()))}")

@@ -58,7 +58,8 @@ def _write_source(target: Path, config: Schema, files: dict[str, str | None]) ->
     )
     if changed:
         raise InputError(
-            f"{absent[0]} does not exist, and {target.stem} needs it. Correct the path in {PARAMS}."
+            f"{absent[0]} does not exist, and {target.stem} needs it. "
+            f"Correct the path in {PARAMS}, or run `dvc pull` if a teammate has built it."
         )
     return print(f"{absent[0]} is not on this machine, so {target.stem} stays as DVC has it.")
 

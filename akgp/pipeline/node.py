@@ -65,37 +65,47 @@ class Features:
             ray.get(shard).store()
 
 
+class CacheKey(NamedTuple):
+    """Names the same cache on any machine."""
+
+    kind: str
+    parts: tuple[object, ...]
+
+    def open(self) -> Cache:
+        return Cache(self.kind, *self.parts)
+
+
 class Encoded:
     """Some entries of a cache, on their way to another machine's."""
 
     def __init__(self, cache: Cache, keys: Sequence[str]) -> None:
-        self._key = (cache.kind, *cache.parts)
+        self._key = CacheKey(cache.kind, cache.parts)
         self._values = {key: cache[key] for key in keys}
 
     def store(self) -> None:
-        Cache(*self._key).fill(self._values, lambda keys: map(self._values.__getitem__, keys))
+        self._key.open().fill(self._values, lambda keys: map(self._values.__getitem__, keys))
 
 
 @dataclass(frozen=True)
 class ShippedJob:
     job: Job
-    dataset: Shipment | None
+    dataset: Shipment
     snapshot: Shipment | None
 
     def land(self) -> Job:
         """The job, with this node's copies as its inputs."""
-        dataset, snapshot = (shipment and shipment.land() for shipment in (self.dataset, self.snapshot))
-        return replace(self.job, spec=replace(self.job.spec, dataset=dataset, snapshot=snapshot))
+        snapshot = self.snapshot.land() if self.snapshot else None
+        return replace(self.job, spec=replace(self.job.spec, dataset=self.dataset.land(), snapshot=snapshot))
 
 
 class Surveyed(NamedTuple):
     run: str  # its id
-    caches: list[tuple]  # the key of each cache of picture features
+    caches: list[CacheKey]  # of its picture features
 
 
 def survey(jobs: Sequence[ShippedJob]) -> list[Surveyed]:
     landed = [job.land() for job in jobs]
-    return [Surveyed(job.run_id(), [(c.kind, *c.parts) for c in _cached(job, [])]) for job in landed]
+    return [Surveyed(job.run_id(), [CacheKey(c.kind, c.parts) for c in _cached(job, [])]) for job in landed]
 
 
 def encode_shard(job: ShippedJob, names: Sequence[str]) -> list[Encoded]:
