@@ -12,7 +12,7 @@ from akgp.knowledge.fact import Fact
 from akgp.knowledge.snapshot import Snapshot
 from akgp.reports.leaderboard import board_of
 from akgp.reports.systems import System
-from akgp.reports.table import Difference, Table
+from akgp.reports.table import Cell, Difference, Table
 from akgp.store import queries
 from akgp.store.marking import Marker, Marks, stored_run
 from akgp.store.tables import RunRow
@@ -32,29 +32,18 @@ class Comparison:
 
     @property
     def summary(self) -> Table:
-        title = board_of([self.after]).name + (
-            ", shared examples only" if self.n < self.after.dataset.n else ""
-        )
-        systems = System((self.before,)), System((self.after,))
+        mark = ", shared examples only" if self.n < self.after.dataset.n else ""
         rows = [
-            (
-                side,
-                system.label,
-                system.runs[0].seed,
-                system.runs[0].id[:8],
-                score,
-                ", ".join(system.differences_from([other])),
-            )
-            for side, system, other, score in zip(
-                ("before", "after"), systems, systems[::-1], self.scores, strict=True
-            )
+            ("before", *_side(self.before, self.scores[0], self.after)),
+            ("after", *_side(self.after, self.scores[1], self.before)),
+            ("change", None, None, None, Difference(*self.difference), None),
         ]
         fixed = sum(flip.gain > 0 for flip in self.flips)
         verdict = "Significant at 95%" if self.difference.excludes_zero else "Within noise"
         return Table(
-            f"{title} ({self.n:,} examples)",
+            f"{board_of([self.after]).name}{mark} ({self.n:,} examples)",
             ("Side", "System", "Seed", "Run", "Score (95% interval)", "Differs in"),
-            [*rows, ("change", None, None, None, Difference(*self.difference), None)],
+            rows,
             [f"{verdict}. Answers that got better: {fixed}. Worse: {len(self.flips) - fixed}."],
         )
 
@@ -106,6 +95,11 @@ def _outcome(workspace: Workspace, marks: Marks) -> Outcome:
         marks.scores.credits.tolist(),
         Snapshot(workspace.snapshot(snapshot)) if snapshot else None,
     )
+
+
+def _side(run: RunRow, score: Interval, other: RunRow) -> tuple[Cell, ...]:
+    differences = System((run,)).differences_from([System((other,))])
+    return run.label, None if run.imported else run.seed, run.id[:8], score, ", ".join(differences)
 
 
 def _listed(facts: Sequence[Fact]) -> str:
