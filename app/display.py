@@ -3,7 +3,7 @@ users' text goes through `html`, which escapes it, and pictures and exports trav
 """
 
 import base64
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -71,16 +71,15 @@ def fields(pairs: Iterable[tuple[str, object]]) -> Markup:
     return tag("dl", *(tag("dt", name) + tag("dd", value) for name, value in pairs))
 
 
-def bars(shares: Sequence[tuple[str, float]], unit: str = "") -> Markup:
-    """A bar chart of named numbers."""
-    longest = max(value for _, value in shares) or 1
+def bars(percentages: Iterable[tuple[str, float]]) -> Markup:
     rows = (
-        tag("span", name)
-        + tag("div", tag("i", style=f"width:{value / longest:.1%}"))
-        + tag("span", f"{value:,.1f}{unit}")
-        for name, value in shares
+        tag("span", name) + meter(value / 100) + tag("span", f"{value:.1f}") for name, value in percentages
     )
     return tag("div", *rows, kind="bars")
+
+
+def meter(share: float) -> Markup:
+    return tag("div", tag("i", style=f"width:{share:.1%}"))
 
 
 def data_url(jpeg: bytes) -> str:

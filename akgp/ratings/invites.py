@@ -28,9 +28,9 @@ def create_invite(engine: Engine, name: str, study: StudyRow | None = None) -> s
     with locked(engine) as connection, Session(connection) as session:
         if (earlier := session.get(InviteRow, rater)) and not earlier.revoked:
             raise InputError(f"{rater} has a link already. Revoke it first, or choose another name.")
-        study_id = study.id if study else None
+        study_id, now = study.id if study else None, datetime.now(UTC)
         session.merge(
-            InviteRow(rater=rater, token_hash=_hash(token), study_id=study_id, created=datetime.now(UTC))
+            InviteRow(rater=rater, token_hash=_hash(token), study_id=study_id, created=now, revoked=False)
         )
         session.flush()
     return token

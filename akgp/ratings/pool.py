@@ -72,7 +72,7 @@ def choose_item(session: Session, study: StudyRow, rater: str) -> int | None:
     ).all()
     finished = session.scalars(select(func.count()).where(mine, AssignmentRow.state.in_(FINISHED))).one()
     seen = study.checks - len(checks)
-    due = seen * CHECK_EVERY + random.Random(f"{study.id} {rater} {seen}").randint(1, CHECK_EVERY // 2)
+    due = seen * CHECK_EVERY + random.Random(f"{study.id} {rater} {seen}").randrange(1, CHECK_EVERY // 2)
     return checks[0] if checks and finished >= due else question
 
 

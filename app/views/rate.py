@@ -7,7 +7,7 @@ import streamlit as st
 
 from akgp.app import resources
 from akgp.app.access import Visitor
-from akgp.app.display import component, data_url, heading, html, notice, tag
+from akgp.app.display import component, data_url, heading, html, meter, notice, tag
 from akgp.errors import AkgpError
 from akgp.ratings.desk import MAX_COMMENT, Card, Desk, Mark, Progress
 from akgp.ratings.invites import rater_name
@@ -43,14 +43,13 @@ def show(visitor: Visitor) -> None:
     if action := st.session_state.get(key, {}).get("action"):
         _act(desk, Action.model_validate(action))
     card, progress = desk.next_card(), desk.progress()
-    _progress(rater, progress)
+    _header(study, rater, progress)
     if card is None:
         notice("Nothing is left for you in this study. Thank you! You can close this tab.", "success")
         if progress.last is not None and st.button("Undo the last one", shortcut="U"):
             desk.undo(progress.last)
             st.rerun()
         return
-    html(tag("p", study.instructions, kind="instructions"))
     _form(key=key, data=_form_data(card, progress), on_action_change=lambda: None)
 
 
@@ -91,16 +90,14 @@ def _act(desk: Desk, action: Action) -> None:
         notice(f"Not saved. {error}", "error")
 
 
-def _progress(rater: str, progress: Progress) -> None:
-    total = progress.finished + progress.remaining
+def _header(study: StudyRow, rater: str, progress: Progress) -> None:
+    """The instructions fold away after the first items, which leaves a phone's screen to the question."""
+    share = progress.finished / (progress.finished + progress.remaining or 1)
+    counts = f"{progress.finished} done, {progress.remaining} open"
+    unfolded = {"open": ""} if progress.finished < 3 and progress.remaining else {}
     html(
-        tag(
-            "div",
-            tag("b", rater),
-            tag("div", tag("i", style=f"width:{progress.finished / (total or 1):.1%}")),
-            tag("span", f"{progress.finished} done, {progress.remaining} open"),
-            kind="progress",
-        )
+        tag("div", tag("b", rater), meter(share), tag("span", counts), kind="progress"),
+        tag("details", tag("summary", "Instructions"), study.instructions, kind="instructions", **unfolded),
     )
 
 

@@ -42,8 +42,8 @@ def show() -> None:
             causes = sorted(
                 ((cause, 100 * n / run.n) for cause, n in run.causes.items()), key=lambda c: -c[1]
             )
-            html(tag("h3", "Why answers are wrong"), bars(causes, "%"))
-        html(tag("h3", "Metrics"), bars(list(details.metrics.items())))
+            html(tag("h3", "Why answers are wrong (% of examples)"), bars(causes))
+        html(tag("h3", "Metrics"), bars(details.metrics.items()))
         html(tag("h3", "Lineage"), fields(_lineage(run, board)))
     with right:
         if run.imported:

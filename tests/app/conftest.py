@@ -1,0 +1,36 @@
+import pytest
+from playwright.sync_api import expect
+
+from perf.browser import chromium
+from tests.store.conftest import workspace  # noqa: F401
+from tests.store.servers import database_url  # noqa: F401
+
+PATIENCE = 30_000  # ms
+
+
+@pytest.fixture(scope="module")
+def browser():
+    """For one module, because Playwright's event loop would get in the way of other tests' own."""
+    expect.set_options(timeout=PATIENCE)
+    with chromium() as started:
+        yield started
+
+
+@pytest.fixture
+def visit(browser):
+    """Open a URL as a new person. No page may ask anything of another host, or of Streamlit's open URLs."""
+    contexts, requests = [], []
+
+    def open_page(url):
+        contexts.append(context := browser.new_context(viewport={"width": 1366, "height": 900}))
+        context.set_default_timeout(PATIENCE)
+        context.on("request", lambda request: requests.append(request.url))
+        page = context.new_page()
+        page.goto(url)
+        return page
+
+    yield open_page
+    for context in contexts:
+        context.close()
+    assert [url for url in requests if not url.startswith(("http://localhost:", "blob:", "data:"))] == []
+    assert [url for url in requests if "/media/" in url and "/static/" not in url] == []
