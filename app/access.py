@@ -24,7 +24,7 @@ def identify(engine: Engine, sign_in: SignIn) -> Visitor | None:
         if st.query_params.get("invite") != token:
             st.query_params.invite = token  # so that a reload or a bookmark carries on
         invite = invite_with(engine, token)
-        return invite and Visitor(invite.rater, in_team=False, study_id=invite.study_id)
+        return Visitor(invite.rater, in_team=False, study_id=invite.study_id) if invite else None
     if not sign_in.required:
         return Visitor(None, in_team=True)
     if not (sign_in.oidc and st.user.get("is_logged_in")):

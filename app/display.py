@@ -30,13 +30,13 @@ def component(name: str) -> ComponentRenderer:
 _download = component("download")
 
 
-def tag(name: str, *children: object, **attributes: object) -> Markup:
+def tag(name: str, *children: str, **attributes: object) -> Markup:
     """An HTML element. Children and attributes are escaped, unless `tag` made them. `kind` is its class."""
     pairs = (Markup(' {}="{}"').format("class" if k == "kind" else k, v) for k, v in attributes.items())
     return Markup("<{0}{1}>{2}</{0}>").format(name, Markup().join(pairs), Markup().join(children))
 
 
-def html(*parts: object) -> None:
+def html(*parts: str) -> None:
     st.html(tag("div", *parts, kind="akgp"))
 
 
@@ -67,7 +67,7 @@ def figures(*named: tuple[str, str, str]) -> None:
     html(tag("div", *cards, kind="figures"))
 
 
-def fields(pairs: Iterable[tuple[str, object]]) -> Markup:
+def fields(pairs: Iterable[tuple[str, str]]) -> Markup:
     return tag("dl", *(tag("dt", name) + tag("dd", value) for name, value in pairs))
 
 

@@ -28,7 +28,7 @@ async def lifespan(_: st.App) -> AsyncIterator[None]:
 
 app = st.App(
     serve_page,
-    secrets={"auth": SIGN_IN.oidc} if SIGN_IN.oidc else None,
+    secrets={"auth": {**SIGN_IN.oidc}} if SIGN_IN.oidc else None,
     lifespan=lifespan,
     middleware=[] if SIGN_IN.required else [Middleware(LoopbackOnly)],
 )

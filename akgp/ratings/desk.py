@@ -80,8 +80,16 @@ class Desk:
                 raise InputError(f"Mark each of the {len(item.answers)} answers.")
             by_answer = dict(zip(self._order(item), marks, strict=True))
             for answer, (correct, relevant) in by_answer.items():
-                key = {"study_id": self.study_id, "item": position, "rater": self.rater, "answer": answer}
-                session.merge(RatingRow(**key, correct=correct, relevant=relevant))
+                session.merge(
+                    RatingRow(
+                        study_id=self.study_id,
+                        item=position,
+                        rater=self.rater,
+                        answer=answer,
+                        correct=correct,
+                        relevant=relevant,
+                    )
+                )
             if item.is_check:  # a rater may not know that the reference is right, but can see that it fits
                 assignment.passed = by_answer[0].relevant and not by_answer[1].correct
 

@@ -35,7 +35,7 @@ def inattentive(study: StudyRow) -> Select[str]:
         select(check.rater)
         .where(check.study_id == study.id, check.item.in_(checks.correlate(None)), check.passed.is_not(None))
         .group_by(check.rater)
-        .having(func.sum(case((check.passed, 1), else_=-1)) < 0)
+        .having(func.sum(case((check.passed.is_(True), 1), else_=-1)) < 0)
     )
 
 

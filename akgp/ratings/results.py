@@ -145,7 +145,7 @@ def _raters(session: Session, study: StudyRow) -> list[RaterSummary]:
             AssignmentRow.rater,
             func.count().filter(AssignmentRow.state == State.RATED, AssignmentRow.passed.is_(None)),
             func.count().filter(AssignmentRow.state == State.SKIPPED),
-            func.count().filter(AssignmentRow.passed),
+            func.count().filter(AssignmentRow.passed.is_(True)),
             func.count(AssignmentRow.passed),
         )
         .filter_by(study_id=study.id)
