@@ -101,12 +101,12 @@ def _open(folder: Path) -> "Snapshot":
 
 def _describe(snapshot: "Snapshot") -> None:
     about = snapshot.manifest
-    passages = f" ({about.passages:,} are passages or descriptions)" if about.passages else ""
+    passages = f" (passages and descriptions: {about.passages:,})" if about.passages else ""
     print(f"Snapshot {about.id}")
     print(f"{about.nodes:,} nodes, {about.facts:,} facts{passages}, {about.relations:,} relations")
     for source in about.sources:
         unlabelled = f", {source.unlabelled:,} with an id that has no label" if source.unlabelled else ""
-        rows = f"{source.facts:,} facts read{unlabelled}" if source.facts else "no facts of its own"
+        rows = f"{source.facts:,} read{unlabelled}" if source.facts else "no facts of its own"
         print(f"  {source.name} ({source.format}): {rows}")
 
 

@@ -29,7 +29,7 @@ def held(snapshot: Snapshot, facts: Sequence[Fact]) -> set[Fact]:
     found = _holds(
         snapshot, _nodes(snapshot, heads), _relations(snapshot, relations), _nodes(snapshot, tails)
     )
-    return {facts[index] for index in np.flatnonzero(found)}
+    return {facts[index] for index in np.flatnonzero(found).tolist()}
 
 
 def _missing(these: Snapshot, other: Snapshot) -> np.ndarray:

@@ -33,7 +33,8 @@ class Labels:
 
 
 def without_labels(statements: pa.Table) -> pa.Table:
-    return statements.filter(~pc.field("relation").isin([ENTITY_LABEL, RELATION_LABEL]))
+    is_label = pc.is_in(statements["relation"], pa.array([ENTITY_LABEL, RELATION_LABEL]))
+    return statements.filter(pc.invert(is_label))
 
 
 def holds_wikidata_id(facts: pa.Table) -> np.ndarray:
@@ -61,8 +62,9 @@ def _shape(ids: pa.Array) -> pa.Array:
 def _lookup(statements: pa.Table, kind: str) -> _Lookup:
     """An id's last label stands."""
     rows = statements.filter(pc.equal(statements["relation"], kind))
-    last = rows.group_by("head", use_threads=False).aggregate([("tail", "last")])
-    return _Lookup(last["head"].combine_chunks(), last["tail_last"].combine_chunks())
+    ids, words = (rows[part].combine_chunks()[::-1] for part in ("head", "tail"))
+    distinct = pc.unique(ids)
+    return _Lookup(distinct, words.take(pc.index_in(distinct, ids)))
 
 
 def _kept_apart(entities: _Lookup, facts: pa.Table) -> _Lookup:

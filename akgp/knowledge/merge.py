@@ -52,7 +52,7 @@ def _nodes(labels: pa.Array) -> tuple[pa.Table, np.ndarray]:
     contested = np.flatnonzero(np.bincount(ranks)[ranks] > 1)
     rivals = labels.take(contested)
     merits = {
-        "plain": pc.equal(without_article(rivals), keys.take(contested)),
+        "plain": pc.equal(without_article(rivals), without_article(pc.utf8_lower(rivals))),
         "length": pc.utf8_length(rivals),
         "label": pc.utf8_swapcase(rivals),  # `Dog` before `DOG`
     }

@@ -17,7 +17,7 @@ _CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 def tidy(names: pa.Array) -> pa.Array:
     """The form that people see: as it was written, with single spaces for underscores and blanks."""
     spaced = pc.replace_substring(pc.utf8_normalize(names, "NFC"), "_", " ")
-    return pc.utf8_trim(pc.replace_substring_regex(spaced, r"[\s\p{Z}]{2,}|[\t-\r\xa0]", " "), " ")
+    return pc.utf8_trim(pc.replace_substring_regex(spaced, r"[\0-\x1e\p{Z}]+", " "), " ")
 
 
 def without_article(labels: pa.Array) -> pa.Array:
@@ -26,7 +26,7 @@ def without_article(labels: pa.Array) -> pa.Array:
 
 def node_keys(labels: pa.Array) -> pa.Array:
     """Tidy labels with equal keys are one node."""
-    return pc.utf8_lower(without_article(labels))
+    return pc.replace_substring(pc.utf8_lower(without_article(labels)), "’", "'")
 
 
 def keys_of(names: Iterable[str]) -> list[str]:

@@ -10,7 +10,9 @@ from akgp.errors import InputError
 from akgp.knowledge.collect import Collected, collect
 from akgp.knowledge.config import GraphConfig
 from akgp.knowledge.fact import Fact
+from akgp.knowledge.merge import distinct
 from akgp.knowledge.snapshot import Snapshot, write_snapshot
+from akgp.knowledge.spelling import tidy
 
 MAX_LENGTH = 2000  # characters in a node or a relation
 
@@ -70,4 +72,5 @@ def _validate(collected: Collected, report: Path) -> None:
 
 
 def _lengths(cells: pa.ChunkedArray) -> np.ndarray:
-    return pc.utf8_length(pc.utf8_trim_whitespace(pc.replace_substring(cells, "_", " "))).to_numpy()
+    spellings, spelling_of_cell = distinct(cells)
+    return pc.utf8_length(tidy(spellings)).to_numpy()[spelling_of_cell]

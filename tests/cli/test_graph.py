@@ -22,7 +22,7 @@ def test_build_describe_search_and_compare_outside_a_workspace(tmp_path, monkeyp
 
     info = json.loads(run("info", "new", "--json"))
     assert (info["nodes"], info["facts"], info["relations"]) == (3, 2, 1)
-    assert "ours.csv (table): 2 facts read" in run("info", "new")
+    assert "ours.csv (table): 2 read" in run("info", "new")
     assert run("search", "new", "dog") == "Dog | is a | pet  (dump.csv, row 1; ours.csv, row 2)\n"
     assert run("diff", "old", "new").splitlines() == [
         "- dog | desires | bone  (dump.csv, row 2)",

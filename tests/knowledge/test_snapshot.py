@@ -20,6 +20,7 @@ FACTS = st.lists(st.tuples(NODES, st.sampled_from(["IsA", "is a", "NotIsA"]), NO
         (["A dog", "dog"], "dog", "dog"),
         (["DOG", "Dog", "dog"], "Dog", "dog"),
         (["cafe\u0301", "café\u00a0"], "café", "café"),
+        (["cat’s eye", "cat's eye\0"], "cat's eye", "cat's eye"),
         (["vitamin A"], "vitamin A", "vitamin a"),
     ],
 )

@@ -23,9 +23,9 @@ def read(path: Path, config: GraphConfig) -> Iterator[pa.Table]:
     """Edges between two terms of the language. The senses of a term, like `/c/en/test/n`, are one node."""
     prefix = f"/c/{config.language}/"
     wanted = ["relation", "head", "tail"] + ["about"] * (config.min_weight is not None)
-    blocks = csv.open_csv(
+    blocks = csv.open_csv(  # Arrow inflates and parses ahead, off this thread
         pa.input_stream(path),
-        csv.ReadOptions(column_names=_COLUMNS, use_threads=False),
+        csv.ReadOptions(column_names=_COLUMNS, block_size=4 << 20, use_threads=False),
         csv.ParseOptions(delimiter="\t", quote_char=False),
         csv.ConvertOptions(include_columns=wanted, column_types=dict.fromkeys(wanted, pa.binary())),
     )
@@ -34,6 +34,8 @@ def read(path: Path, config: GraphConfig) -> Iterator[pa.Table]:
         keep = pc.and_(pc.starts_with(block["head"], prefix), pc.starts_with(block["tail"], prefix))
         edges = block.filter(keep).append_column("row", pa.array(first_row + np.flatnonzero(keep)))
         first_row += len(block)
+        if not len(edges):  # the dump is sorted, so most blocks hold only other languages
+            continue
         if config.min_weight is not None:
             weights = pc.struct_field(pc.extract_regex(edges["about"], _WEIGHT), 0).cast(pa.float64())
             edges = edges.filter(pc.greater_equal(weights, config.min_weight))

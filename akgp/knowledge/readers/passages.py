@@ -76,7 +76,7 @@ def _statements(path: Path) -> Iterator[Statement]:
 def _paragraphs(lines: Iterable[str]) -> Iterator[tuple[int, str]]:
     """A paragraph runs on until a line that ends a sentence, or until a blank line, a heading or a bullet."""
     first, held = 0, list[str]()
-    for row, line in enumerate(map(str.strip, lines), start=1):
+    for row, line in enumerate((" ".join(line.split()) for line in lines), start=1):
         breaks = not line or _HEADING.match(line) or _BULLET.match(line)
         if held and (breaks or _ENDS_SENTENCE.search(held[-1]) or _HEADING.match(held[-1])):
             yield first, " ".join(held)

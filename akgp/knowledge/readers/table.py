@@ -46,9 +46,11 @@ def _missing_header(path: Path) -> tuple[str, ...] | None:
         return None
     first, *others = [cells for _, cells in islice(read_records(path), 1000)] or [[]]
     known = {cell.lower().replace(" ", "_") for cell in first} & _KNOWN
-    recurs = any(set(first) & set(cells) for cells in others)
+    recurs = any(set(first) & set(cells) - {""} for cells in others)
     if len(known) >= 2 or known & {"relation", "predicate"} or (format_of(path) == ".csv" and not recurs):
         return None
+    while first and not first[-1]:
+        first.pop()
     if len(first) == 3 and all(first):
         return ("head", "relation", "tail")
     if len(first) == 2 and format_of(path) != ".csv":

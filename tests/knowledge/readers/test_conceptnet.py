@@ -53,10 +53,10 @@ def test_a_weight_filter_needs_weights(tmp_path):
 
 
 def test_rows_are_numbered_across_blocks(tmp_path):
-    snapshot = build(tmp_path, write(tmp_path / "dump.csv", ROWS[0] * 30_000 + ROWS[4]))
-    assert snapshot.origins(0)[0].row == 30_001
+    snapshot = build(tmp_path, write(tmp_path / "dump.csv", ROWS[0] * 50_000 + ROWS[4]))
+    assert snapshot.origins(0)[0].row == 50_001
 
 
 def test_a_broken_row_is_named(tmp_path):
-    with pytest.raises(InputError, match=r"dump.csv.*Row #2"):
-        build(tmp_path, write(tmp_path / "dump.csv", f"{ROWS[4]}/a/[\t/r/IsA\n"))
+    with pytest.raises(InputError, match=r"dump.csv.*Row #30001"):
+        build(tmp_path, write(tmp_path / "dump.csv", ROWS[0] * 30_000 + "/a/[\t/r/IsA\n"))

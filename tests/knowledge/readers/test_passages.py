@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 from akgp.knowledge.readers.passages import MAX_LENGTH, passage_statements
 from tests.knowledge.sources import build, write
 
-NOTES = """The Eiffel Tower is an iron tower
+NOTES = """The\u00a0Eiffel Tower is an iron tower
 that stands in Paris.
 It was built in 1889.
 

@@ -21,7 +21,7 @@ def build_files(tmp_path, **files):
         {"facts_csv": "Subject;Predicate;Object;Note\n\nBond;code;007;x\n;;;\nNamibia; code ;NA;\n"},
         {"facts_csv": "source,tail,relation,head\nfilm,007,code,Bond\nISO,NA,code,Namibia\n"},
         {"facts_csv": "Bond,code,007\nNamibia,code,NA\n"},
-        {"facts_txt": "Bond\tcode\t007\nNamibia\tcode\tNA\n"},
+        {"facts_txt": "Bond\tcode\t007\t\nNamibia\tcode\tNA\n"},
         {"facts_tsv": "Q1\tP1\t007\nQ2\tP1\tNA\n", "names_csv": "label,id\nBond,Q1\nNamibia,Q2\ncode,P1\n"},
         {
             "train_txt": "0\t0\t1\n2\t0\t3\n",
