@@ -41,7 +41,7 @@ class Cache:
     def __init__(self, kind: str, *parts: object) -> None:
         self.kind = kind
         self.folder = cache_root() / f"{kind}-{hash_values(parts)}"
-        self._parts = parts
+        self.parts = parts
         self._shards: dict[Path, pa.Array] = {}
         self._places: dict[str, tuple[pa.Array, int]] = {}
 
@@ -51,7 +51,8 @@ class Cache:
 
     def array(self, keys: Sequence[str], dtype: type[np.generic] = np.float16) -> np.ndarray:
         """[keys, size]: values of equal size, as numbers."""
-        return np.frombuffer(bytearray().join(self[key] for key in keys), dtype).reshape(len(keys), -1)
+        values = np.frombuffer(bytearray().join(self[key] for key in keys), dtype)
+        return values.reshape(len(keys), -1 if keys else 0)
 
     def missing(self, keys: Iterable[str]) -> list[str]:
         absent = [key for key in dict.fromkeys(keys) if key not in self._places]
@@ -66,7 +67,9 @@ class Cache:
             return
         pending: dict[str, bytes] = {}
         size, due = 0, time.monotonic() + SHARD_SECONDS
-        values = tqdm(compute(missing), f"Encoding {self.kind}", len(missing), delay=1, mininterval=1)
+        values = tqdm(
+            compute(missing), f"Encoding {self.kind}", len(missing), delay=1, mininterval=1, smoothing=0
+        )
         for done, (key, value) in enumerate(zip(missing, values, strict=True), start=1):
             if done == 1:
                 self._check_room(len(value) * len(missing))
@@ -82,14 +85,14 @@ class Cache:
         free = shutil.disk_usage(self.folder).free
         if needed > free:
             raise UnavailableError(
-                f"Encoding {self.kind} needs {needed / 1e9:.1f} GB, and {self.folder} has {free / 1e9:.1f} GB "
+                f"Encoding {self.kind} needs {needed / 1e9:.1f} GB; {self.folder} has {free / 1e9:.1f} GB "
                 "free. Run `akgp cache prune`, or set AKGP_CACHE_DIR to a larger disk."
             )
 
     def _write_shard(self, values: dict[str, bytes]) -> None:
         if not (self.folder / ABOUT).exists():
             with atomic_file(self.folder / ABOUT) as path:
-                path.write_text(json.dumps(self._parts), encoding="utf-8")
+                path.write_text(json.dumps(self.parts), encoding="utf-8")
         batch = pa.record_batch({"key": list(values), "value": pa.array(values.values(), pa.large_binary())})
         shard = self.folder / f"{time.time_ns()}-{uuid.uuid4().hex[:8]}.arrow"
         with atomic_file(shard) as path, pa.ipc.new_file(path, batch.schema) as writer:

@@ -1,8 +1,13 @@
 """From a model's name to its files and its exact revision."""
 
+import json
+import math
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
+from typing import Any
+
+from safetensors import safe_open
 
 from akgp.errors import InputError, UnavailableError
 from akgp.hashing import hash_file, hash_values
@@ -16,6 +21,15 @@ _UNWANTED = ["onnx/*", "openvino/*"]
 class Pretrained:
     folder: Path
     tag: str  # `name@revision`; a local folder's revision is the hash of its files
+
+    @cached_property
+    def config(self) -> dict[str, Any]:
+        return json.loads((self.folder / "config.json").read_bytes())
+
+    @cached_property
+    def parameters(self) -> int:
+        files = [safe_open(file, "numpy") for file in self.folder.glob("*.safetensors")]
+        return sum(math.prod(file.get_slice(name).get_shape()) for file in files for name in file.keys())  # noqa: SIM118
 
 
 @cache

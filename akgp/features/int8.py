@@ -39,7 +39,8 @@ class Int8Linear(nn.Module):
     def forward(self, inputs: Tensor) -> Tensor:
         tokens = (inputs.reshape(-1, BLOCK) @ self._rotation).view(-1, inputs.shape[-1])
         scales = tokens.abs().amax(dim=1, keepdim=True).clamp_min_(1e-12) / (ZERO - 2)
-        integers = torch.addcdiv(self._zero, tokens, scales, out=tokens).round_().to(torch.uint8)
+        rounded = torch.addcdiv(self._zero, tokens, scales, out=tokens).round_()
+        integers = rounded.int().to(torch.uint8)  # torch converts floats to bytes far more slowly
         operands = (integers, 1.0, ZERO, self._weight, self._scales, self._offsets, None)
         products = torch.ops.onednn.qlinear_pointwise(*operands, 1.0, 0, inputs.dtype, "none", [], "")
         return torch.addcmul(self._bias, products, scales, out=products).view(*inputs.shape[:-1], -1)
@@ -50,6 +51,9 @@ def use_int8(module: nn.Module) -> None:
     for name, child in module.named_children():
         if isinstance(child, nn.Linear) and child.in_features % BLOCK == 0:
             setattr(module, name, Int8Linear(child))
+        elif isinstance(child, nn.Conv2d):
+            # Patches then lie as tokens do, which spares every later layer a transposing copy.
+            child.weight.data = child.weight.data.contiguous(memory_format=torch.channels_last)
         elif isinstance(child, GELUTanh):
             setattr(module, name, nn.GELU())  # five times as fast, and nearer than one step of 8 bits
         else:

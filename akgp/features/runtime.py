@@ -1,5 +1,6 @@
 """Where, and at what precision, the frozen models run."""
 
+import os
 from dataclasses import dataclass
 from typing import Self
 
@@ -12,14 +13,21 @@ from akgp.features.config import Precision
 class Runtime:
     device: torch.device
     dtype: torch.dtype
+    int8: bool  # whether the large models' linear layers work in 8 bits
 
     @classmethod
     def choose(cls, precision: Precision) -> Self:
-        """A GPU when there is one. `auto` takes bf16 only where the hardware computes in it."""
+        """A GPU when there is one. `auto` takes bf16 and int8 only where the hardware computes in them."""
         on_gpu = torch.cuda.is_available()
         native = torch.cuda.is_bf16_supported(False) if on_gpu else torch.cpu._is_avx512_bf16_supported()
         half = precision == "bf16" or (precision == "auto" and native)
-        return cls(torch.device("cuda" if on_gpu else "cpu"), torch.bfloat16 if half else torch.float32)
+        if on_gpu:  # or sums over a graph's edges would differ from run to run
+            os.environ.setdefault("CUBLAS_WORKSPACE_CONFIG", ":4096:8")
+            torch.use_deterministic_algorithms(True)
+            torch.utils.deterministic.fill_uninitialized_memory = False  # type: ignore[attr-defined]
+        x86 = not on_gpu and torch.backends.cpu.get_cpu_capability() in ("AVX2", "AVX512")
+        device = torch.device("cuda" if on_gpu else "cpu")
+        return cls(device, torch.bfloat16 if half else torch.float32, int8=precision == "auto" and x86)
 
     @property
     def tag(self) -> str:

@@ -24,6 +24,21 @@ class Variant:
         return self.architecture not in ("backbone", "baseline")
 
     @property
+    def links(self) -> bool:
+        """Whether each query comes with its subgraph."""
+        return self.reads_graph and self.architecture != "paper"
+
+    @property
+    def pretrains(self) -> bool:
+        """Whether there is an alignment loss, and so a first stage."""
+        return self.architecture in ("akgp", "paper") and self.aligns and self.facts != "none"
+
+    @property
+    def uses_backbone(self) -> bool:
+        """Whether the backbone's answers reach this variant, where one is set."""
+        return self.needs_backbone or (self.architecture == "akgp" and self.adapts and self.sees_pictures)
+
+    @property
     def needs_backbone(self) -> bool:
         return self.generates or self.architecture == "backbone"
 

@@ -1,11 +1,16 @@
 """The `training` section of params.yaml."""
 
-from pydantic import PositiveFloat, PositiveInt
+from pydantic import NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
 
 from akgp.schema import Schema
 
 
 class TrainingConfig(Schema):
-    epochs: PositiveInt = 12
+    pretrain_epochs: NonNegativeInt = 2  # stage 1: Eq. 7 alone
+    epochs: PositiveInt = 12  # stage 2: Eq. 11
     batch_size: PositiveInt = 32
     learning_rate: PositiveFloat = 3e-3
+    encoder_rate: PositiveFloat = 0.1  # its share for the wide layers that read the frozen encoders
+    weight_decay: NonNegativeFloat = 0.1
+    alignment_weight: NonNegativeFloat = 0.5  # lambda_1
+    task_weight: PositiveFloat = 1.0  # lambda_2

@@ -1,0 +1,1 @@
+"""The opponents of Table 1, in our own reading and on our frozen encoders."""

@@ -1,0 +1,27 @@
+"""From a variant to its network."""
+
+from torch import nn
+
+from akgp.features.knowledge import Subgraphs
+from akgp.model.baselines.gkn import Gkn
+from akgp.model.baselines.krisp import Krisp
+from akgp.model.baselines.paper import Paper
+from akgp.model.baselines.plain import Baseline
+from akgp.model.batch import Sizes
+from akgp.model.config import ModelConfig
+from akgp.model.method import Akgp
+from akgp.model.variants import Variant
+
+
+def build_network(
+    variant: Variant, sizes: Sizes, config: ModelConfig, subgraphs: Subgraphs | None
+) -> nn.Module:
+    """Every network maps a `Batch` to an `Output`."""
+    match variant.architecture:
+        case "akgp":
+            return Akgp(sizes, config, variant)
+        case "paper":
+            assert subgraphs is not None
+            return Paper(sizes, config, subgraphs.knowledge.graph, subgraphs.edges)
+        case name:
+            return {"baseline": Baseline, "krisp": Krisp, "gkn": Gkn}[name](sizes, config)

@@ -1,0 +1,106 @@
+"""Turns queries into batches, reading from the caches as it goes, so memory use does not grow with them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import torch
+from torch import Tensor
+from torch.nn.utils.rnn import pad_sequence
+
+from akgp.datasets.example import Query, Task
+from akgp.evaluation.scorers import label_key
+from akgp.features.graph import key_code
+from akgp.features.knowledge import Subgraphs
+from akgp.features.memory import Memory
+from akgp.features.perception import Perception
+from akgp.features.subgraph import UNKNOWN, Subgraph
+from akgp.model.batch import Batch, GraphBatch, Sizes
+from akgp.model.variants import Variant
+
+NOTHING = -2  # padding among entities and codes
+UNSCORED = -10.0  # the log-probability of a label that the backbone did not score
+
+
+def padded(rows: Sequence[Tensor], device: torch.device, value: int = 0) -> Tensor:
+    """[rows, longest, ...], at least one long."""
+    blank = rows[0].new_full((1, *rows[0].shape[1:]), value)
+    stacked = pad_sequence([*rows, blank], batch_first=True, padding_value=value)[:-1].to(device)
+    return stacked.float() if stacked.is_floating_point() else stacked.long()
+
+
+@dataclass(frozen=True, eq=False)
+class Inputs:
+    """All that one variant is given about a query."""
+
+    variant: Variant
+    perception: Perception
+    memory: Memory
+    subgraphs: Subgraphs | None
+
+    @property
+    def sizes(self) -> Sizes:
+        memory = self.memory
+        return Sizes(
+            len(memory.mean_picture),
+            len(memory.mean_text),
+            len(memory.vocabulary.answers),
+            memory.open_answers,
+        )
+
+    @cached_property
+    def answer_codes(self) -> Tensor:
+        return torch.tensor([key_code(key) for key in self.memory.answer_keys], device=self.perception.device)
+
+    def fill(self, queries: Sequence[Query]) -> None:
+        if self.subgraphs and self.variant.links:
+            self.subgraphs.fill(queries)
+
+    def linked(self, queries: Sequence[Query]) -> list[Subgraph]:
+        return [self.subgraphs[query] for query in queries] if self.subgraphs and self.variant.links else []
+
+    def batch(self, queries: Sequence[Query], linked: Sequence[Subgraph]) -> Batch:
+        perception, sees = self.perception, self.variant.sees_pictures
+        views, tokens = perception.views(queries), perception.tokens(queries)
+        mask = tokens.any(-1)
+        tokens[:, 0] -= self.memory.mean_text
+        judges = perception.task == Task.LABEL and sees
+        return Batch(
+            views=(views - self.memory.mean_picture) * sees,
+            tokens=tokens,
+            token_mask=mask,
+            matches=torch.einsum("bpvd,bd->bpv", views, perception.phrases(queries)) if judges else None,
+            votes=self._votes(queries) if judges and perception.config.backbone else None,
+            graph=self._graph_batch(queries, linked) if linked else None,
+        )
+
+    def _votes(self, queries: Sequence[Query]) -> Tensor:
+        scored = [{label_key(text): score for text, score in self.perception.guesses(q)} for q in queries]
+        labels = [label_key(label) for label in self.memory.vocabulary.answers]
+        votes = [[scores.get(label, UNSCORED) for label in labels] for scores in scored]
+        return torch.tensor(votes, device=self.perception.device).log_softmax(1)
+
+    def _graph_batch(self, queries: Sequence[Query], linked: Sequence[Subgraph]) -> GraphBatch:
+        assert self.subgraphs is not None
+        graph, device = self.subgraphs.knowledge.graph, self.perception.device
+        entities = padded([subgraph.entities for subgraph in linked], device, NOTHING)
+        distinct, nodes = entities.clamp(min=0).unique(return_inverse=True)
+        unknown = (entities == UNKNOWN).nonzero()
+        guesses = [self.perception.guesses(queries[row])[place].text for row, place in unknown.tolist()]
+        nodes[entities == UNKNOWN] = len(distinct) + torch.arange(len(guesses), device=device)
+        codes = padded([subgraph.codes for subgraph in linked], device, NOTHING)
+        known, order = self.answer_codes.sort()
+        places = torch.searchsorted(known, codes).clamp(max=len(known) - 1)
+        relations = padded([subgraph.relations for subgraph in linked], device, NOTHING)
+        return GraphBatch(
+            vectors=torch.cat([graph.vectors[distinct].float(), self.perception.vectors(guesses)]),
+            nodes=nodes,
+            node_signals=padded([subgraph.node_signals for subgraph in linked], device),
+            node_mask=entities != NOTHING,
+            answers=order[places].where(known[places] == codes, -1),
+            paths=padded([subgraph.paths for subgraph in linked], device),
+            relations=relations,
+            path_signals=padded([subgraph.path_signals for subgraph in linked], device),
+            path_mask=relations[..., 0] != NOTHING,
+            relation_vectors=graph.relation_vectors,
+        )

@@ -1,0 +1,65 @@
+"""Builds a run's memory from its training examples."""
+
+import random
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+
+import torch
+
+from akgp.datasets.example import Example, Task
+from akgp.evaluation.scorers import Scorer
+from akgp.features.memory import Memory, Vocabulary, common_words
+from akgp.features.perception import Perception
+from akgp.phrases import phrase_key
+
+MAX_EXAMPLES = 20_000  # more are sampled, which bounds a run's size and the cost of a query
+
+
+def credits_of(example: Example, scorer: Scorer) -> dict[str, float]:
+    """What each reference would earn as an answer, by its phrase key."""
+    earned = sorted((scorer.credit(answer, example.answers), answer) for answer in set(example.answers))
+    return {phrase_key(answer): credit for credit, answer in earned if credit > 0}
+
+
+def remember(examples: Sequence[Example], perception: Perception, scorer: Scorer) -> Memory:
+    sample = random.Random(0).sample(examples, MAX_EXAMPLES) if len(examples) > MAX_EXAMPLES else examples
+    queries = [example.query for example in sample]
+    chunks = [queries[start : start + 512] for start in range(0, len(queries), 512)]
+    pictures = torch.cat([perception.views(chunk)[:, 0, 0].clone() for chunk in chunks])
+    texts = torch.cat([perception.sentences(chunk) for chunk in chunks])
+
+    kept = () if perception.task == Task.LABEL else sample
+    answers = _spellings(kept)
+    number = {key: index for index, key in enumerate(answers)}
+    links = [
+        (row, number[key], credit)
+        for row, example in enumerate(kept)
+        for key, credit in credits_of(example, scorer).items()
+    ]
+    named = Counter(phrase_key(end) for e in sample for fact in e.support for end in (fact.head, fact.tail))
+    named.update(key for example in kept for key in sorted({*map(phrase_key, example.answers)}))
+    vocabulary = Vocabulary(
+        answers=tuple(answers.values()) if kept else perception.labels,
+        common_words=common_words([query.text for query in queries]),
+        pictured=tuple(key for key, count in named.most_common() if count > 1),
+        pictures=tuple(example.pictures[0] for example in kept),
+    )
+    return Memory(
+        vocabulary,
+        mean_picture=pictures.mean(0),
+        mean_text=texts.mean(0),
+        texts=texts[: len(kept)].half(),
+        pictures=pictures[: len(kept)].half(),
+        links=torch.tensor([link[:2] for link in links], device=texts.device).long().view(-1, 2).T,
+        credits=torch.tensor([link[2] for link in links], device=texts.device),
+    )
+
+
+def _spellings(examples: Sequence[Example]) -> dict[str, str]:
+    """Each answer's commonest spelling by its phrase key, the most frequent answer first."""
+    spellings: dict[str, Counter[str]] = defaultdict(Counter)
+    for example in examples:
+        for answer in example.answers:
+            spellings[phrase_key(answer)][answer] += 1
+    ranked = sorted(spellings.items(), key=lambda item: -item[1].total())
+    return {key: counts.most_common(1)[0][0] for key, counts in ranked}

@@ -1,0 +1,149 @@
+"""The two training stages of section 3.4."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+import torch
+from torch import nn
+from tqdm import tqdm
+
+from akgp.datasets.example import Example
+from akgp.errors import InputError
+from akgp.evaluation.scorers import Scorer
+from akgp.model.alignment import alignment_loss
+from akgp.model.batch import Output
+from akgp.model.head import task_loss
+from akgp.runs.record import Epoch
+from akgp.training.checkpoint import Checkpoint, Progress
+from akgp.training.config import TrainingConfig
+from akgp.training.inputs import Inputs
+from akgp.training.targets import Targets, targets_of
+
+Stage = Literal["pretrain", "finetune"]
+WARM_UP = 0.05  # of a stage's steps
+
+
+@dataclass(frozen=True)
+class Trainer:
+    network: nn.Module
+    inputs: Inputs
+    scorer: Scorer
+    config: TrainingConfig
+    seed: int
+
+    def fit(
+        self, train: Sequence[Example], validation: Sequence[Example], resume: Path | None = None
+    ) -> tuple[Epoch, ...]:
+        """Pretrain, fine-tune, and leave the network with the weights that did best on `validation`.
+
+        Each epoch is seeded on its own and saved to `resume`, so a killed run ends as a whole one would.
+        """
+        state = Checkpoint(self.network, self._optimizer(), {}, Progress())
+        if resume and resume.exists():
+            state.restore(resume)
+        pretrain = self.config.pretrain_epochs if self.inputs.variant.pretrains else 0
+        plan: list[tuple[Stage, int, int]] = [("pretrain", epoch, pretrain) for epoch in range(pretrain)]
+        plan += [("finetune", epoch, self.config.epochs) for epoch in range(self.config.epochs)]
+        done = len(state.progress.curve)
+        with tqdm(
+            desc="Training",
+            total=len(plan) * len(train),
+            initial=done * len(train),
+            unit=" examples",
+            delay=1,
+            mininterval=1,
+            leave=False,
+        ) as bar:
+            for number, (stage, epoch, epochs) in enumerate(plan[done:], start=done):
+                torch.manual_seed(self.seed * 100_003 + number)
+                loss = self._epoch(train, state.optimizer, stage, epoch, epochs, bar)
+                score, merit = self.validate(validation)
+                best = state.progress.best
+                if stage == "finetune" and (best is None or merit >= best):
+                    best, state.chosen = merit, {k: v.clone() for k, v in self.network.state_dict().items()}
+                point = Epoch(
+                    stage=stage, epoch=epoch + 1, loss=loss, validation=score if stage == "finetune" else None
+                )
+                state.progress = Progress(curve=(*state.progress.curve, point), best=best)
+                if resume:
+                    state.save(resume)
+        self.network.load_state_dict(state.chosen)
+        self.network.eval()
+        return state.progress.curve
+
+    @torch.no_grad()
+    def validate(self, examples: Sequence[Example]) -> tuple[float, float]:
+        """The mean credit of the top answer, 0-100, and the merit by which checkpoints are chosen.
+
+        On a few hundred examples the score alone is mostly noise, so the merit is the mean of the
+        score and of its expectation under the model's probabilities.
+        """
+        self.network.eval()
+        top = expected = 0.0
+        for chunk in _chunks(examples, 4 * self.config.batch_size):
+            output, targets = self._forward(chunk)
+            top += targets.credits.gather(1, output.logits.argmax(1, keepdim=True)).sum().item()
+            expected += (targets.credits * output.logits.softmax(1)).sum().item()
+        count = max(len(examples), 1)
+        return 100 * top / count, 50 * (top + expected) / count
+
+    def _epoch(
+        self,
+        examples: Sequence[Example],
+        optimizer: torch.optim.Optimizer,
+        stage: Stage,
+        epoch: int,
+        epochs: int,
+        bar: tqdm,
+    ) -> float:
+        self.network.train()
+        shuffled = [examples[index] for index in torch.randperm(len(examples)).tolist()]
+        steps, total = math.ceil(len(examples) / self.config.batch_size), 0.0
+        for step, chunk in enumerate(_chunks(shuffled, self.config.batch_size)):
+            through = (epoch + (step + 0.5) / steps) / epochs
+            for group in optimizer.param_groups:
+                group["lr"] = group["peak"] * min(through / WARM_UP, (1 - through) / (1 - WARM_UP))
+            loss = self._loss(*self._forward(chunk), stage)
+            optimizer.zero_grad()
+            loss.backward()
+            nn.utils.clip_grad_norm_(self.network.parameters(), 1.0, foreach=True)
+            optimizer.step()
+            total += loss.item()
+            bar.update(len(chunk))
+        if not math.isfinite(total):
+            raise InputError("Training diverged. Lower training.learning_rate in params.yaml.")
+        return total / steps
+
+    def _forward(self, examples: Sequence[Example]) -> tuple[Output, Targets]:
+        queries = [example.query for example in examples]
+        linked = self.inputs.linked(queries)
+        batch = self.inputs.batch(queries, linked)
+        output = self.network(batch)
+        return output, targets_of(examples, linked, batch, output, self.inputs, self.scorer)
+
+    def _loss(self, output: Output, targets: Targets, stage: Stage) -> torch.Tensor:
+        """Eq. 7 alone, then Eq. 11."""
+        task = self.config.task_weight * task_loss(output.logits, targets.credits)
+        if output.relevance is None or targets.positives is None or not self.inputs.variant.pretrains:
+            return task
+        alignment = alignment_loss(output.relevance, targets.positives)
+        return alignment if stage == "pretrain" else self.config.alignment_weight * alignment + task
+
+    def _optimizer(self) -> torch.optim.Optimizer:
+        """The fusion has most of the weights, and would learn a small training set by heart at full speed."""
+        rate, named = self.config.learning_rate, list(self.network.named_parameters())
+        groups = [
+            {
+                "params": [p for name, p in named if name.startswith("fusion")],
+                "peak": rate * self.config.encoder_rate,
+            },
+            {"params": [p for name, p in named if not name.startswith("fusion")], "peak": rate},
+        ]
+        return torch.optim.AdamW(groups, weight_decay=self.config.weight_decay, fused=True)
+
+
+def _chunks(examples: Sequence[Example], size: int) -> Iterator[Sequence[Example]]:
+    return (examples[start : start + size] for start in range(0, len(examples), size))
