@@ -76,9 +76,10 @@ class VqaScorer(Scorer):
         }
 
     def form(self, answer: str) -> str:
-        """Lower case, no final stop, and singular, except for plurals that training references use."""
+        """Lower case, no final stop, and singular wherever training references use only the singular."""
         words = super().form(answer).lower().split()
-        return " ".join(word if word in self._attested else singular(word) for word in words)
+        known = self._attested
+        return " ".join(singular(w) if w not in known and singular(w) in known else w for w in words)
 
     def credit(self, answer: str, references: Sequence[str]) -> float:
         return official_credit(answer, references)

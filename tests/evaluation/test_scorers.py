@@ -60,10 +60,10 @@ def test_vqa_credit_is_the_mean_over_leaving_one_out(references):
     )
 
 
-def test_okvqa_form_is_singular_unless_training_references_are_not():
-    assert scorer_for("okvqa", Task.ANSWER).form(" Hot  Dogs.") == "hot dog"
-    scorer = scorer_for("okvqa", Task.ANSWER, [example("3 feet")])
-    assert [scorer.form(answer) for answer in ("Six feet.", "Dogs")] == ["six feet", "dog"]
+def test_okvqa_form_is_singular_where_training_references_are():
+    scorer = scorer_for("okvqa", Task.ANSWER, [example("3 feet", "1 foot", "dog")])
+    answers = (" Hot  Dogs.", "Six feet.", "Yankees")
+    assert [scorer.form(answer) for answer in answers] == ["hot dog", "six feet", "yankees"]
 
 
 def test_fvqa_top_1_and_top_3():
