@@ -51,10 +51,10 @@ def save_smolvlm(folder: Path, words: Iterable[str], vision: dict[str, int], tex
         vision_config=vision,
         text_config={"model_type": "llama", **text_config(tokenizer, **text)},
         image_token_id=tokenizer.image_token_id,
-        pad_token_id=tokenizer.pad_token_id,
         scale_factor=4,
         tie_word_embeddings=False,
     )
+    config.update({"pad_token_id": tokenizer.pad_token_id})
     side = vision["image_size"]
     pictures = hf.Idefics3ImageProcessorPil(
         size={"longest_edge": 4 * side}, max_image_size={"longest_edge": side}

@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+import tempfile
 import threading
 from datetime import timedelta
 from pathlib import Path
@@ -15,27 +16,26 @@ from akgp.training.generative.job import Job
 from akgp.training.generative.loop import Tuner
 
 PATIENCE = timedelta(hours=2)  # the others wait while the first process validates
+JOB, REFUSAL = "job.json", "refusal.txt"
 
 
 def launch(job: Job) -> None:
-    job.scratch.mkdir(parents=True, exist_ok=True)
-    path = job.scratch / "generator-job.json"
-    path.write_text(job.model_dump_json(), encoding="utf-8")
-    _refusal(job).unlink(missing_ok=True)
-    torchrun = [sys.executable, "-m", "torch.distributed.run", "--standalone", "--local-addr=127.0.0.1"]
-    command = [*torchrun, f"--nproc-per-node={job.settings.generation.processes}", "-m", __name__, str(path)]
-    with subprocess.Popen(command, stdin=subprocess.PIPE) as process:
-        failed = process.wait()
-    if _refusal(job).exists():
-        raise InputError(_refusal(job).read_text(encoding="utf-8"))
+    """The processes meet through files. torchrun's usual server would listen on every interface."""
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        (folder / JOB).write_text(job.model_dump_json(), encoding="utf-8")
+        command = [
+            *(sys.executable, "-m", "torch.distributed.run", "--local-addr=127.0.0.1"),
+            *("--rdzv-backend=c10d", "--rdzv-conf=store_type=file", f"--rdzv-endpoint={folder / 'torchrun'}"),
+            *(f"--nproc-per-node={job.settings.generation.processes}", "-m", __name__, name),
+        ]
+        environment = os.environ | {"TORCH_DISABLE_SHARE_RDZV_TCP_STORE": "1"}
+        with subprocess.Popen(command, stdin=subprocess.PIPE, env=environment) as process:
+            failed = process.wait()
+        if (folder / REFUSAL).exists():
+            raise InputError((folder / REFUSAL).read_text(encoding="utf-8"))
     if failed:
-        raise UnavailableError(
-            "A tuning process failed, as shown above. Run again to resume from its checkpoint."
-        )
-
-
-def _refusal(job: Job) -> Path:
-    return job.scratch / "generator-refusal.txt"
+        raise UnavailableError("A tuning process failed, as shown above. Run again to resume tuning.")
 
 
 def _end_with_launcher() -> None:
@@ -44,22 +44,22 @@ def _end_with_launcher() -> None:
     os._exit(1)
 
 
-def _work(job: Job) -> None:
+def _work(folder: Path) -> None:
     threading.Thread(target=_end_with_launcher, daemon=True).start()
-    rank, gpus = int(os.environ["RANK"]), torch.cuda.device_count()
+    job = Job.model_validate_json((folder / JOB).read_bytes())
+    rank, size, gpus = int(os.environ["RANK"]), job.settings.generation.processes, torch.cuda.device_count()
     if gpus:
         torch.cuda.set_device(rank % gpus)
-    distributed.init_process_group(
-        "nccl" if gpus >= job.settings.generation.processes else "gloo", timeout=PATIENCE
-    )
+    backend = "nccl" if gpus >= size else "gloo"
+    distributed.init_process_group(backend, f"file://{folder / 'workers'}", PATIENCE, size, rank)
     try:
         Tuner(job, rank).run()
         distributed.barrier()
     except InputError as error:
-        _refusal(job).write_text(str(error), encoding="utf-8")
+        (folder / REFUSAL).write_text(str(error), encoding="utf-8")
     finally:
         distributed.destroy_process_group()
 
 
 if __name__ == "__main__":
-    _work(Job.model_validate_json(Path(sys.argv[1]).read_bytes()))
+    _work(Path(sys.argv[1]))
