@@ -44,7 +44,7 @@ training:
   epochs: 12
   batch_size: 32
   learning_rate: 0.003
-  encoder_rate: 0.1
+  wide_rate: 0.1
   weight_decay: 0.1
   alignment_weight: 0.5
   task_weight: 1.0
@@ -55,6 +55,6 @@ generation:
   learning_rate: 0.0005
   layers: 8
   rank: 16
-  knowledge_tokens: 6
+  knowledge_tokens: 5
   distraction: 0.25
   processes: 1

@@ -117,4 +117,6 @@ def _pictures_per_example(dataset: Path) -> int:
 def _predictor(model: _Model) -> "Predictor":
     from akgp.training.predictor import Predictor
 
-    return Predictor(Run(model.run), Dataset(model.dataset).manifest, Snapshot(model.snapshot) if model.snapshot else None)
+    return Predictor(
+        Run(model.run), Dataset(model.dataset).manifest, Snapshot(model.snapshot) if model.snapshot else None
+    )

@@ -19,9 +19,7 @@ def write_metrics(workspace: Workspace, outputs: Outputs, boards: Sequence[Board
         (plots / folder).mkdir(parents=True)
     metrics: dict[str, dict[str, float]] = {}
     for board in boards:
-        name = f"{board.benchmark}-{board.split}{'-subset' * board.subset}"
-        if name in metrics:  # two of a team's own tables
-            name = f"{name}-{board.id[:8]}"
+        name = f"{board.dataset}{'-subset' * board.subset}"
         scores = {system.label: round(system.score.value, 2) for system in board.systems}
         gains = {f"gain of {gain.system.label}": round(gain.difference.value, 2) for gain in board.gains}
         metrics[name] = {**scores, **gains}

@@ -41,7 +41,7 @@ def archive(workspace: Workspace, outputs: Outputs, runs: set[str]) -> None:
     """Put these runs, and the datasets and snapshots that only they need, where DVC versions them."""
     lineages = [json.loads((workspace.runs / run / "run.json").read_bytes())["lineage"] for run in runs]
     for kind, field in (("datasets", "dataset"), ("snapshots", "snapshot")):
-        needed = {lineage[field] for lineage in lineages if lineage[field]} - outputs.current_ids(kind)
+        needed = {lineage[field] for lineage in lineages if lineage[field]} - outputs.names(kind).keys()
         mirror(workspace.state / kind, needed, outputs.archive(kind))
     mirror(workspace.runs, runs, outputs.archive("runs"))
     about = outputs.archive("README.txt")  # also keeps DVC from warning of an empty output

@@ -1,6 +1,5 @@
 """Keep the SQL store in step with a workspace's run folders."""
 
-import json
 from collections.abc import Collection, Mapping
 from datetime import UTC, datetime, timedelta
 
@@ -11,7 +10,7 @@ from akgp.evaluation.scorers import scorer_for
 from akgp.store.database import locked, open_store
 from akgp.store.tables import DatasetRow, RunRow
 from akgp.workspace.layout import Workspace
-from akgp.workspace.outputs import SEAL, Outputs, adopt
+from akgp.workspace.outputs import Outputs, adopt
 
 
 def sync(workspace: Workspace, engine: Engine | None = None) -> Engine:
@@ -75,5 +74,4 @@ def mark_used(engine: Engine, named: set[str]) -> None:
 
 
 def dataset_names(workspace: Workspace) -> dict[str, str]:
-    seals = Outputs(workspace.root).current("datasets").glob(f"[!.]*/{SEAL}")
-    return {json.loads(path.read_bytes())["id"]: path.parent.name for path in seals}
+    return Outputs(workspace.root).names("datasets")

@@ -40,8 +40,9 @@ class Outputs:
     def report(self, stage: str) -> Path:
         return self.folder / "validation" / f"{stage}.html"
 
-    def current_ids(self, kind: str) -> set[str]:
-        return {item_id for _, item_id in _sealed(self.current(kind))}
+    def names(self, kind: str) -> dict[str, str]:
+        """Of what is current, by id."""
+        return {item_id: folder.name for folder, item_id in _sealed(self.current(kind))}
 
 
 def seal(folder: Path, item_id: str) -> None:
@@ -59,7 +60,7 @@ def adopt(workspace: Workspace, outputs: Outputs | None = None) -> set[str]:
             for folder, item_id in _sealed(parent):
                 if not (workspace.state / kind / item_id).exists():
                     _keep(workspace, folder, workspace.state / kind / item_id)
-    return {run for run in outputs.current_ids("runs") if (workspace.runs / run).exists()}
+    return {run for run in outputs.names("runs") if (workspace.runs / run).exists()}
 
 
 def kept(workspace: Workspace, outputs: Outputs, kind: str, name: str) -> Path:

@@ -8,7 +8,6 @@ from typing import Annotated, Any, Self, TypeVar
 import yaml
 from pydantic import AfterValidator, Field, JsonValue, ValidationError, model_validator
 
-from akgp.datasets.benchmarks import MEAN
 from akgp.datasets.config import DatasetConfig
 from akgp.errors import InputError
 from akgp.knowledge.config import GraphConfig
@@ -58,14 +57,6 @@ class DatasetEntry(DatasetConfig):
     @property
     def config(self) -> DatasetConfig:
         return DatasetConfig(**self.model_dump(include=set(DatasetConfig.model_fields)))
-
-    @model_validator(mode="after")
-    def _check_one_split(self) -> Self:
-        if self.split == MEAN:
-            raise ValueError(
-                "Give each split its own entry, as `akgp init --split all` does, to get their mean."
-            )
-        return self
 
 
 class Params(Recipe):
