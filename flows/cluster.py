@@ -85,7 +85,7 @@ class _Cluster:
         """Have the nodes encode the pictures that this machine's cache lacks, a shard each."""
         names = sorted(Dataset(job.job.spec.dataset).picture_names)
         missing = sorted({name for each in caches for name in each.missing(names)})
-        size = min(MAX_SHARD, ceil(len(missing) / ray.cluster_resources()["CPU"])) or 1
+        size = min(MAX_SHARD, ceil(len(missing) / ray.cluster_resources().get("CPU", 1))) or 1
         calls = [{"job": job, "names": missing[i : i + size]} for i in range(0, len(missing), size)]
         for done, (_, encoded) in enumerate(self._map(encode_shard, calls), start=1):
             for part in encoded:

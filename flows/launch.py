@@ -41,7 +41,6 @@ def check_server() -> None:
 
 @contextmanager
 def _server() -> Iterator[None]:
-    from prefect.logging.handlers import APILogWorker
     from prefect.settings import PREFECT_API_URL, get_current_settings, temporary_settings
 
     if get_current_settings().api.url:
@@ -49,6 +48,7 @@ def _server() -> Iterator[None]:
         return
     with temporary_server() as address, temporary_settings({PREFECT_API_URL: address}):
         from prefect.events.worker import EventsWorker
+        from prefect.logging.handlers import APILogWorker
 
         try:
             yield

@@ -63,8 +63,22 @@ def test_content_counts_and_times_do_not(changed):
     assert changed() == {"snapshot-default"}
 
 
+def test_a_clone_may_have_the_table_without_its_pictures_until_the_table_changes(changed):
+    shutil.rmtree("raw/pictures")
+    assert changed() == set()
+    Path("raw/questions.csv").write_text("image,question,answer\npictures/0.png,Why?,so\n")
+    with pytest.raises(InputError, match=r"Cannot find the pictures of raw/questions\.csv"):
+        changed()
+
+
+def test_links_that_loop_or_dangle_do_no_harm(changed):
+    Path("release/again").symlink_to(".")
+    Path("release/gone").symlink_to("nowhere")
+    assert changed() == {"dataset-fvqa"}
+
+
 def test_unchanged_files_are_not_read_again(changed, monkeypatch):
-    monkeypatch.delattr(fingerprints, "hash_file")
+    monkeypatch.delattr("akgp.pipeline.raw_files.hash_file")
     assert changed() == set()
 
 
@@ -89,5 +103,5 @@ def test_without_the_raw_files_the_old_fingerprints_stand_unless_their_settings_
     for folder in ("raw", "release", "model"):
         shutil.rmtree(folder)
     assert changed() == set()
-    with pytest.raises(InputError, match="release does not exist, and dataset-fvqa needs it"):
+    with pytest.raises(InputError, match="Cannot find release, which dataset-fvqa needs"):
         changed(params)
