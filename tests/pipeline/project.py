@@ -107,7 +107,10 @@ class Project:
 
     def run(self, *command, fails=False):
         with self.start(*command) as process:
-            output = process.communicate()[0]
+            try:
+                output = process.communicate(timeout=600)[0]
+            finally:
+                process.kill()
         assert bool(process.returncode) == fails, output
         assert "Traceback" not in output, output
         return output
@@ -125,6 +128,22 @@ class Project:
             if (self.folder / part).exists():
                 shutil.copytree(self.folder / part, folder / part, symlinks=True)
         return Project(folder)
+
+    def clone(self, folder):
+        """On another machine, as it were: its own cache, and no raw files."""
+        self.run("git", "clone", ".", folder / "workspace")
+        return Project(folder, env=self.env)
+
+    def share(self, storage):
+        """Push to a new git remote, which is returned, and to a DVC remote at `storage`."""
+        origin = self.folder / "origin.git"
+        self.run("dvc", "remote", "add", "--default", "storage", storage)
+        self.run("dvc", "push")
+        self.commit("Add a remote")
+        self.run("git", "clone", "--bare", ".", origin)
+        self.run("git", "remote", "add", "origin", origin)
+        self.run("git", "push", "--set-upstream", "origin", "main")
+        return Project(self.folder, origin.name, self.env)
 
     def enter(self, patch):
         """Make this the workspace and cache of calls in the test's own process."""
