@@ -1,34 +1,44 @@
 """Runs before every page, whatever the URL. A page that a visitor may not see is never registered."""
 
+import logging
 from functools import partial
 
 import streamlit as st
 
 from akgp.app import resources
 from akgp.app.access import Visitor, identify, turn_away
-from akgp.app.display import ASSETS, explained
+from akgp.app.display import ASSETS, notice
 from akgp.app.settings import SignIn
 from akgp.app.views import ablation, ask, examples, knowledge, leaderboard, rate, run, studies
+from akgp.errors import InputError, UnavailableError
+
+log = logging.getLogger(__name__)
+
+_UNAVAILABLE = "The server has a passing fault, and may have missed your last click. Reload in a moment."
 
 
 def navigate(sign_in: SignIn) -> None:
     st.set_page_config(layout="wide", page_icon="🔎", initial_sidebar_state="collapsed")
     st.html(ASSETS / "app.css")
-    with explained():
+    visitor = None
+    try:
         visitor = identify(resources.engine(), sign_in)
-        if visitor is None:
-            pages = [st.Page(partial(turn_away, sign_in), title="Sign in")]
-        else:
-            pages = _pages(visitor)
-            if st.user.get("is_logged_in"):
-                pages.append(st.Page(st.logout, title="Sign out", url_path="sign-out"))
+        pages = _pages(visitor) if visitor else [st.Page(partial(turn_away, sign_in), title="Sign in")]
         st.navigation(pages, position="top").run()
+    except InputError as error:
+        notice(str(error), "error")
+    except (UnavailableError, OSError) as error:  # names the database or a path, which only the team may see
+        log.error("%s", error)
+        notice(str(error) if visitor and visitor.in_team else _UNAVAILABLE, "error")
 
 
 def _pages(visitor: Visitor) -> list[st.Page]:
     rating = st.Page(partial(rate.show, visitor), title="Rate", url_path="rate")
+    leaving = (
+        [st.Page(st.logout, title="Sign out", url_path="sign-out")] if st.user.get("is_logged_in") else []
+    )
     if not visitor.in_team:
-        return [rating]
+        return [rating, *leaving]
     return [
         st.Page(leaderboard.show, title="Leaderboard", default=True),
         st.Page(ablation.show, title="Ablation", url_path="ablation"),
@@ -38,4 +48,5 @@ def _pages(visitor: Visitor) -> list[st.Page]:
         st.Page(ask.show, title="Ask", url_path="ask"),
         rating,
         st.Page(studies.show, title="Studies", url_path="studies"),
+        *leaving,
     ]

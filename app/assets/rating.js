@@ -2,6 +2,7 @@
 // and an item costs one round trip. The study's text goes in by textContent, never as markup.
 
 const TEXT_FIELDS = "textarea, input";
+const RESEND_MS = 4000;
 
 function element(tag, properties, ...children) {
   const made = Object.assign(document.createElement(tag), properties);
@@ -11,19 +12,22 @@ function element(tag, properties, ...children) {
 
 export default function ({ data, parentElement, setTriggerValue }) {
   const form = parentElement.querySelector(".rating");
-  const [comment, save, skip, undo] = ["comment", "save", "skip", "undo"].map((name) => form.querySelector(`.${name}`));
+  const part = (name) => form.querySelector(`.${name}`);
+  const [comment, save, skip, undo, status] = ["comment", "save", "skip", "undo", "status"].map(part);
 
   // Two marks for each answer: correct, then relevant. They outlast a rerun that brings the same item.
   if (form.dataset.card !== data.card) {
     form.dataset.card = data.card;
     form.marks = data.marks.length ? data.marks.flat() : Array(2 * data.answers.length).fill(null);
     form.cursor = 0;
+    form.pending = null;
     comment.value = data.comment;
     comment.blur();
     parentElement.host.closest("[data-testid=stMain]").scrollTo(0, 0);
   }
   const { marks } = form;
-  let waiting = false;
+  if (data.refusal) form.pending = null;
+  status.textContent = data.refusal;
 
   function choice(index, title) {
     const button = (label, value) =>
@@ -43,6 +47,7 @@ export default function ({ data, parentElement, setTriggerValue }) {
       group.querySelector(".yes").ariaPressed = marks[index] === true;
       group.querySelector(".no").ariaPressed = marks[index] === false;
     });
+    const waiting = form.pending !== null;
     form.ariaBusy = waiting;
     save.disabled = waiting || marks.includes(null);
     skip.disabled = waiting;
@@ -50,7 +55,7 @@ export default function ({ data, parentElement, setTriggerValue }) {
   }
 
   function mark(index, value) {
-    if (waiting || index >= marks.length) return;
+    if (form.pending || index >= marks.length) return;
     marks[index] = value;
     form.cursor = index + 1;
     draw();
@@ -62,9 +67,18 @@ export default function ({ data, parentElement, setTriggerValue }) {
   }
 
   function send(kind, item, pairs = []) {
-    waiting = true;
+    form.pending = { kind, item, marks: pairs, comment: comment.value };
     draw();
-    setTriggerValue("action", { kind, item, marks: pairs, comment: comment.value });
+    setTriggerValue("action", form.pending);
+    form.sent = Date.now();
+  }
+
+  // Until the next item comes, as after a lost connection or a restart. The server ignores repeats.
+  function resend() {
+    if (!form.pending || Date.now() - form.sent < RESEND_MS) return;
+    status.textContent = "Not saved yet. Waiting for the server…";
+    setTriggerValue("action", form.pending);
+    form.sent = Date.now();
   }
 
   const keys = {
@@ -90,11 +104,11 @@ export default function ({ data, parentElement, setTriggerValue }) {
     if (!event.repeat) keys[key]();
   }
 
-  form.querySelector(".pictures").replaceChildren(
+  part("pictures").replaceChildren(
     ...data.pictures.map((src, index) => element("img", { src, alt: `Picture ${index + 1}` })),
   );
-  form.querySelector(".question").textContent = data.text;
-  form.querySelector(".answers").replaceChildren(
+  part("question").textContent = data.text;
+  part("answers").replaceChildren(
     ...data.answers.map((answer, index) =>
       element(
         "li",
@@ -116,7 +130,12 @@ export default function ({ data, parentElement, setTriggerValue }) {
   undo.onclick = () => send("undo", data.last);
   draw();
 
-  document.removeEventListener("keydown", form.onKey);
-  document.addEventListener("keydown", (form.onKey = onKey));
-  return () => document.removeEventListener("keydown", onKey);
+  form.stop?.();
+  const timer = setInterval(resend, RESEND_MS / 4);
+  document.addEventListener("keydown", onKey);
+  form.stop = () => {
+    clearInterval(timer);
+    document.removeEventListener("keydown", onKey);
+  };
+  return form.stop;
 }

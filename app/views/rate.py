@@ -8,7 +8,7 @@ import streamlit as st
 from akgp.app import resources
 from akgp.app.access import Visitor
 from akgp.app.display import component, data_url, heading, html, meter, notice, tag
-from akgp.errors import AkgpError
+from akgp.errors import InputError
 from akgp.ratings.desk import MAX_COMMENT, Card, Desk, Mark, Progress
 from akgp.ratings.invites import rater_name
 from akgp.ratings.studies import list_studies
@@ -40,8 +40,8 @@ def show(visitor: Visitor) -> None:
     desk = Desk(resources.engine(), study.id, rater)
     # The action is taken here, and not in a callback, so that it always comes after the sign-in's check.
     key = f"form {study.id}"
-    if action := st.session_state.get(key, {}).get("action"):
-        _act(desk, Action.model_validate(action))
+    action = st.session_state.get(key, {}).get("action")
+    refusal = _act(desk, Action.model_validate(action)) if action else ""
     card, progress = desk.next_card(), desk.progress()
     _header(study, rater, progress)
     if card is None:
@@ -50,7 +50,7 @@ def show(visitor: Visitor) -> None:
             desk.undo(progress.last)
             st.rerun()
         return
-    _form(key=key, data=_form_data(card, progress), on_action_change=lambda: None)
+    _form(key=key, data=_form_data(card, progress, refusal), on_action_change=lambda: None)
 
 
 def _ask_name() -> str:
@@ -78,7 +78,8 @@ def _choose_study(studies: list[StudyRow]) -> StudyRow:
     return by_id[st.selectbox("Study", by_id, key="study", bind="query-params", width=220)]
 
 
-def _act(desk: Desk, action: Action) -> None:
+def _act(desk: Desk, action: Action) -> str:
+    """Returns why the action was refused, if it was."""
     try:
         if action.kind == "rate":
             desk.rate(action.item, action.marks, action.comment)
@@ -86,8 +87,9 @@ def _act(desk: Desk, action: Action) -> None:
             desk.skip(action.item, action.comment)
         else:
             desk.undo(action.item)
-    except AkgpError as error:
-        notice(f"Not saved. {error}", "error")
+    except InputError as error:
+        return f"Not saved. {error}"
+    return ""
 
 
 def _header(study: StudyRow, rater: str, progress: Progress) -> None:
@@ -101,7 +103,7 @@ def _header(study: StudyRow, rater: str, progress: Progress) -> None:
     )
 
 
-def _form_data(card: Card, progress: Progress) -> dict[str, object]:
+def _form_data(card: Card, progress: Progress, refusal: str) -> dict[str, object]:
     return {
         "card": f"{card.item} {progress.finished}",
         "item": card.item,
@@ -112,5 +114,6 @@ def _form_data(card: Card, progress: Progress) -> dict[str, object]:
         "comment": card.comment,
         "max_comment": MAX_COMMENT,
         "last": progress.last,
-        "reply": uuid.uuid4().hex,  # makes every reply differ, which unlocks a waiting form
+        "refusal": refusal,
+        "reply": refusal and uuid.uuid4().hex,  # so that a second, equal refusal reaches the form too
     }

@@ -99,3 +99,14 @@ def test_a_signed_in_rater_reaches_only_rate(site, visit):
 def test_an_unverified_address_is_turned_away(site, visit):
     page = sign_in(site, visit, "lead@example.org", verified=False)
     expect(page.get_by_text("not on the allow list")).to_be_visible()
+
+
+def test_a_fault_tells_a_rater_nothing_of_the_database(site):
+    token = create_invite(site.engine, "unlucky")
+    with site.engine.begin() as connection:
+        connection.exec_driver_sql("ALTER TABLE study_pictures RENAME TO gone")
+    with Session(site.url, f"invite={token}") as session:
+        assert b"Reload in a moment" in session.received
+        assert b"akgp.db" not in session.received
+    with site.engine.begin() as connection:
+        connection.exec_driver_sql("ALTER TABLE gone RENAME TO study_pictures")

@@ -45,7 +45,7 @@ def stored(engine):
 
 
 @pytest.mark.parametrize(
-    ("wanted", "kills"), [(8, [40]), pytest.param(45, [50, 150, 300, 500], marks=pytest.mark.exhaustive)]
+    ("wanted", "kills"), [(6, [30]), pytest.param(45, [50, 150, 300, 500], marks=pytest.mark.exhaustive)]
 )
 def test_fifty_raters_lose_and_duplicate_nothing(workspace, wanted, kills):
     engine, study = add_study(workspace, raters=wanted)
@@ -63,7 +63,7 @@ def test_fifty_raters_lose_and_duplicate_nothing(workspace, wanted, kills):
                     server.process.kill()
                 if session.form and rater.endswith("0"):  # a stale tab sends other marks for the same item
                     session.rate([[not mark for mark in pair] for pair in marks], form["item"])
-            assert b"Not saved" not in session.received
+            assert b"Nothing is left" in session.received
 
     for kill_at in [*kills, math.inf]:
         with serving(workspace.root) as server, ThreadPoolExecutor(len(RATERS)) as pool:

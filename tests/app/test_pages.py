@@ -6,10 +6,17 @@ import re
 import pytest
 from playwright.sync_api import expect
 
+from akgp.datasets.dataset import Dataset
+from akgp.datasets.example import Part
 from akgp.knowledge.fact import Fact
+from akgp.ratings.results import results
+from akgp.runs.run import RunStore
+from akgp.training.experiment import execute
 from perf.browser import serving
-from tests.datasets.toy import TOY_FACTS
+from tests.datasets.toy import TOY_FACTS, square
+from tests.ratings.studies import add_study
 from tests.store.filled import add_run, add_snapshot, empty_workspace, filled_workspace
+from tests.store.servers import free_port
 
 MARKUP = '=1+1 **bold** <img src="/media/x"> ![](/media/y) :red[x] &amp; \\n $x$'
 
@@ -195,3 +202,39 @@ def test_two_raters_make_table_3(filled, visit):
 
     go(team, "Leaderboard")
     expect(row(team, "gkn")).to_contain_text(re.compile(r"50\.0.*62\.5.*100\.0"))
+
+
+def test_ask_answers_an_uploaded_picture(filled, site, visit, spec_of):
+    workspace = site[1]
+    run = execute(spec_of("full"), RunStore(workspace.runs))
+    example = Dataset(workspace.dataset(run.record.lineage.dataset)).examples(Part.TEST)[0]
+    stored = run.predictions()[example.id]
+
+    page = visit(f"{filled}/ask?run={run.record.id}")
+    upload = page.locator("input[type=file]")
+    upload.set_input_files({"name": "red.png", "mimeType": "image/png", "buffer": square("red", 5)})
+    expect(page.get_by_role("img", name="The picture")).to_be_visible()
+    page.get_by_role("textbox", name="Question").fill(example.text)
+    page.get_by_role("button", name="Ask").click()
+    expect(page.locator(".answer")).to_contain_text(stored.answer, timeout=180_000)
+    expect(page.get_by_role("cell", name=str(stored.evidence[0].facts[0])).first).to_be_visible()
+
+    upload.set_input_files({"name": "notes.png", "mimeType": "image/png", "buffer": b"words"})
+    expect(page.get_by_role("alert")).to_contain_text("not a picture")
+
+
+@pytest.mark.exhaustive
+def test_an_open_tab_carries_on_after_the_app_is_killed(tmp_path, visit):
+    workspace, port = empty_workspace(tmp_path), free_port()
+    engine, study = add_study(workspace)
+    with serving(workspace.root, port) as server:
+        page = visit(f"{server.url}/rate?rater=one")
+        await_item(page, 0)
+        page.keyboard.type("yyyy")
+        server.process.kill()
+        server.process.wait()
+        page.keyboard.press("Enter")
+        expect(page.get_by_text("Not saved yet")).to_be_visible()
+    with serving(workspace.root, port):
+        await_item(page, 1)
+    assert results(engine, study).filled == 1
