@@ -34,7 +34,7 @@ PAGES: dict[str, tuple[Literal["link", "tab"], str]] = {  # what to click, and w
     "Run": ("link", "[data-testid=stVegaLiteChart] :is(svg, canvas).marks"),
     "Examples": ("link", "[data-testid=stGraphVizChart] svg"),
     "Knowledge": ("link", ".figures"),
-    "Compare": ("tab", ".interval"),
+    "Compare": ("tab", "[data-testid=stPagination]"),
     "Ask": ("link", "[data-testid=stFileUploader]"),
     "Studies": ("link", ".interval"),
     "Leaderboard": ("link", ".interval"),

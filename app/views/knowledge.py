@@ -1,5 +1,6 @@
 """Search a snapshot, compare two, and see which answers flipped between them."""
 
+import math
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
 
@@ -7,17 +8,18 @@ import streamlit as st
 
 from akgp.app import resources
 from akgp.app.choose import choose_run, require_boards, runs_of
-from akgp.app.display import exports, figures, heading, notice
+from akgp.app.display import figures, heading, notice
 from akgp.app.evidence import draw_facts
-from akgp.app.grid import show_table
-from akgp.knowledge.diff import Diff, diff
+from akgp.app.grid import show_table, split_interval
+from akgp.knowledge.diff import Diff, diff, held
 from akgp.knowledge.snapshot import Snapshot
-from akgp.reports.compare import Comparison, compare
-from akgp.reports.table import Table
-from akgp.store.queries import run_details
+from akgp.reports.systems import estimate_of
+from akgp.reports.table import Difference, Table
+from akgp.store.flipped import flipped, retrieved
 from akgp.store.tables import RunRow
 
-LISTED, DRAWN = 50, 14  # facts
+LISTED, DRAWN = 25, 14  # facts
+FLIPS = 10  # on a page
 
 
 def show() -> None:
@@ -101,12 +103,38 @@ def _flips(befores: Sequence[RunRow], afters: Sequence[RunRow]) -> None:
         befores = [run for run in befores if run.board == after.board]
         twin = min(befores, key=lambda run: (run.variant != after.variant, run.seed != after.seed))
         before = choose_run(befores, "Run before", "before", twin)
-    comparison = _comparison(before.id, after.id)
-    show_table(comparison.summary, plotted=["Score (95% interval)"])
-    if comparison.flips:
-        with st.container(height=420 if len(comparison.flips) > 8 else "content", border=False):
-            show_table(comparison.flip_table)
-        exports(comparison.flip_table, "flips")
+    flips = flipped(resources.engine(), before, after)
+    better = sum(flip.gain > 0 for flip in flips)
+    figures(
+        (
+            "Change in score",
+            *split_interval(Difference(*(estimate_of(after) - estimate_of(before)).interval)),
+        ),
+        ("Answers that got better", f"{better:,}", ""),
+        ("Answers that got worse", f"{len(flips) - better:,}", ""),
+    )
+    if not flips:
+        return
+    table = st.container()
+    page = st.pagination(math.ceil(len(flips) / FLIPS), key=f"flips {before.id} {after.id}")
+    shown = flips[(page - 1) * FLIPS :][:FLIPS]
+    ids = [flip.example_id for flip in shown]
+    rows = [
+        ("better" if flip.gain > 0 else "worse", flip.question, flip.before, flip.after, added, removed)
+        for flip, added, removed in zip(
+            shown, _only_in(after, before, ids), _only_in(before, after, ids), strict=True
+        )
+    ]
+    columns = ("Flip", "Question", "Before", "After", "Added facts retrieved", "Removed facts once retrieved")
+    with table:
+        show_table(Table("Answers that flipped", columns, rows))
+
+
+def _only_in(run: RunRow, other: RunRow, example_ids: Sequence[str]) -> list[str]:
+    """For each example, the best two facts that `run` retrieved and the other's snapshot lacks."""
+    found = retrieved(resources.engine(), run, example_ids).values()
+    shared = held(resources.snapshot(str(other.snapshot)), [fact for facts in found for fact in facts])
+    return ["; ".join([str(f) for f in dict.fromkeys(facts) if f not in shared][:2]) for facts in found]
 
 
 def _facts(title: str, snapshot: Snapshot, indices: Sequence[int]) -> Table:
@@ -117,9 +145,3 @@ def _facts(title: str, snapshot: Snapshot, indices: Sequence[int]) -> Table:
 @lru_cache(4)
 def _diff(before: str, after: str) -> Diff:
     return diff(resources.snapshot(before), resources.snapshot(after))
-
-
-@lru_cache(8)
-def _comparison(*run_ids: str) -> Comparison:
-    before, after = (run_details(resources.engine(), run_id).run for run_id in run_ids)
-    return compare(resources.workspace(), resources.engine(), before, after)

@@ -113,6 +113,7 @@ def test_the_review_pages(filled, visit):
     page.get_by_role("tab", name="Compare").click()
     expect(page.get_by_text("Answers that flipped")).to_be_visible()
     expect(page.get_by_role("cell", name=re.compile("^(better|worse)$"))).to_have_count(14 - 8)
+    expect(page.get_by_role("cell", name="red colour of cherry", exact=True)).to_have_count(14 - 8)
 
 
 def rate(page, keys, done):
