@@ -1,5 +1,6 @@
 """What a Ray node does. It keeps what it is sent in its own cache folder, and fetches each thing once."""
 
+import functools
 import json
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -71,6 +72,7 @@ class CacheKey(NamedTuple):
     kind: str
     parts: tuple[object, ...]
 
+    @functools.cache  # noqa: B019 - one for each process, so that it knows all that was stored
     def open(self) -> Cache:
         return Cache(self.kind, *self.parts)
 
