@@ -50,7 +50,8 @@ _STOPWATCH = """(ready) => {
   const shown = () => document.querySelector(ready) && !document.querySelector("[data-testid=stSkeleton]");
   window.seconds = null;
   (function check() {
-    if (!(ran && app.dataset.testScriptState === "notRunning" && shown())) return requestAnimationFrame(check);
+    const answered = ran && app.dataset.testScriptState === "notRunning";
+    if (!(answered && shown())) return requestAnimationFrame(check);
     observer.disconnect();
     window.seconds = (performance.now() - start) / 1000;
   })();
@@ -58,22 +59,22 @@ _STOPWATCH = """(ready) => {
 
 
 def measure(smoke: bool) -> list[Row]:
-    rows = []
-    for runs, examples in [(20, 50)] if smoke else [(100, 500), (1000, 5000)]:
-        with (
-            tempfile.TemporaryDirectory() as backups,
-            patch.dict(os.environ, AKGP_DATABASE_URL="", DVC_ROOT="", AKGP_BACKUP_DIR=backups),
-            serving(_workspace(runs, examples).root) as server,
-            chromium() as browser,
-        ):
-            page = browser.new_page(viewport={"width": 1366, "height": 900})
-            page.goto(f"{server.url}/rate?rater={RATER}")
-            size = f"{runs:,} runs, {runs * examples:,} predictions"
-            rows += [
-                _time_rating(page, size, 2 if smoke else 20),
-                *_time_pages(page, size, 2 if smoke else 4),
-            ]
-    return rows
+    if smoke:
+        return _measure(20, 50, items=2, rounds=2)
+    return _measure(100, 500) + _measure(1000, 5000)
+
+
+def _measure(runs: int, examples: int, items: int = 20, rounds: int = 4) -> list[Row]:
+    with (
+        tempfile.TemporaryDirectory() as backups,
+        patch.dict(os.environ, AKGP_DATABASE_URL="", DVC_ROOT="", AKGP_BACKUP_DIR=backups),
+        serving(_workspace(runs, examples).root) as server,
+        chromium() as browser,
+    ):
+        page = browser.new_page(viewport={"width": 1366, "height": 900})
+        page.goto(f"{server.url}/rate?rater={RATER}")
+        size = f"{runs:,} runs, {runs * examples:,} predictions"
+        return [_time_rating(page, size, items), *_time_pages(page, size, rounds)]
 
 
 def _time_click(page: Page, target: Locator, ready: str) -> float:
