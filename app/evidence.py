@@ -27,7 +27,13 @@ def draw_facts(weights: dict[Fact, float], marked: str) -> None:
         return
     font = {"fontname": "Helvetica", "fontsize": "11"}
     graph = graphviz.Digraph(
-        graph_attr={"rankdir": "LR", "nodesep": "0.12", "ranksep": "0.2", "bgcolor": "transparent"},
+        graph_attr={
+            "rankdir": "LR",
+            "nodesep": "0.12",
+            "ranksep": "0.2",
+            "bgcolor": "transparent",
+            "pad": "0.1",
+        },
         node_attr={**font, "shape": "box", "style": "rounded,filled", "penwidth": "0", "height": "0.3"},
         edge_attr={**font, "fontsize": "9.5", "fontcolor": "#5b6577", "color": "#9aa5b8", "arrowsize": "0.6"},
     )

@@ -13,7 +13,7 @@ from akgp.runs.prediction import Prediction
 
 
 def show() -> None:
-    heading("Ask", "The picture stays on this server, and is not stored.")
+    heading("Ask", "The picture stays on this server.")
     boards = [board for board in require_boards(earlier=True) if not all(s.imported for s in board.systems)]
     if not boards:
         notice("Imported runs hold no model to ask. Train one with `dvc repro`.")

@@ -35,7 +35,7 @@ def _board(board: Board) -> None:
             tag("p", f"{board.n:,} examples, scored by {board.scorer}", kind="note"),
         )
         exports(table, f"leaderboard-{board.benchmark}-{board.split}", key=board.id)
-    best = board.systems[0]
+    best = min(board.systems, key=lambda system: system.variant == "oracle")  # that one is told the fact
     gains = [
         (f"{gain.system.label} over {gain.control.variant}", *split_interval(Difference(*gain.difference)))
         for gain in board.gains
