@@ -28,8 +28,8 @@ features:
   backbone: null
   precision: auto
   crops: false
-  concepts: 2000
-  prompt: '{}'
+  concepts: 256
+  prompt: '{} flag emoji'
 
 model:
   width: 128
@@ -41,10 +41,11 @@ model:
 
 training:
   pretrain_epochs: 2
-  epochs: 12
+  epochs: 6
   batch_size: 32
   learning_rate: 0.003
-  wide_rate: 0.1
+  wide_rate: 0.02
+  classifier_rate: 1.0
   weight_decay: 0.1
   alignment_weight: 0.5
   task_weight: 1.0

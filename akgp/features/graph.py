@@ -48,6 +48,7 @@ class Graph:
     relations: list[str]
     triples: np.ndarray  # [facts, 3] over `entities` and `relations`
     rows: np.ndarray  # [facts]: where each is in the snapshot; past its end for those added here
+    stated: int  # entities that facts name; the later ones are training answers and nothing else
     snapshot: Snapshot
     encoder: TextEncoder
 
@@ -67,6 +68,7 @@ class Graph:
         names = dict.fromkeys([*snapshot.relations, *(fact.relation for fact in added)])
         relations = {name: index for index, name in enumerate(names)}
         more = [(entities.add(head), relations[kind], entities.add(tail)) for head, kind, tail in added]
+        stated = len(entities.texts)
         for answer in answers:
             entities.add(answer)
         triples = np.column_stack([nodes[heads], kinds, nodes[tails]])
@@ -74,7 +76,7 @@ class Graph:
         order = np.lexsort(triples.T[::-1])
         order = order[triples[order, 0] != triples[order, 2]]
         rows = order[np.diff(triples[order], axis=0, prepend=-1).any(axis=1)]
-        return cls(entities, list(relations), triples[rows], rows, snapshot, encoder)
+        return cls(entities, list(relations), triples[rows], rows, stated, snapshot, encoder)
 
     def fact(self, source: int, relation: int, target: int) -> Fact:
         """An edge in words: the snapshot's own, where it has this fact."""

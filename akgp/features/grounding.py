@@ -15,8 +15,12 @@ from akgp.features.graph import Graph
 from akgp.features.memory import Memory
 from akgp.features.pictures import GRID, picture_encoder
 
-BORROWING_COST = 5.0  # standard deviations of score lost, at zero similarity to the concept
-SIGHT_SIGNALS = 6
+BORROWING_COST = 8.0  # standard deviations of score lost, at zero similarity to the concept
+SHARPNESS = 5.0  # of the softmax that shares a picture among the concepts
+SIGHT_SIGNALS = 9
+LONGEST_NAME = 8  # words; a passage is no concept
+CONCRETE = "dog bird chair bottle truck banana kitchen beach hat hammer guitar tree laptop bridge woman"
+ABSTRACT = "idea think learning important use make become happiness decide knowledge wanting usually reason"
 
 
 @dataclass(frozen=True)
@@ -40,7 +44,7 @@ class Grounding:
         self._concept[concepts] = torch.arange(len(concepts), device=graph.device)
         self._likeness[concepts] = 1.0
 
-    def look(self, views: Tensor) -> Sight:
+    def look(self, views: Tensor, hidden: Tensor) -> Sight:
         """views: [views, size]. Centring on the training pictures stops a concept from fitting them all."""
         scores = _standardise((views - self._mean) @ self._vectors.T)
         crops = scores[1 + GRID**2 :]
@@ -48,28 +52,38 @@ class Grounding:
         plain = _standardise(views[0] @ self._vectors.T)
         overall = (whole + part + plain) / 3
         entities = overall[self._concept] - BORROWING_COST * (1 - self._likeness)
-        return Sight(entities, torch.stack([whole, part, plain], dim=1))
+        return Sight(
+            entities.index_fill_(0, hidden, -BORROWING_COST), torch.stack([whole, part, plain], dim=1)
+        )
 
     def signals(self, sight: Sight, entities: Tensor) -> Tensor:
         """[entities, SIGHT_SIGNALS]"""
         score = sight.entities[entities]
-        share = (3 * sight.entities).softmax(0)[entities]
-        concept = sight.concepts[self._concept[entities]]
-        return torch.column_stack([score, share.add(1e-6).log(), self._likeness[entities], concept])
+        concept, likeness = self._concept[entities], self._likeness[entities]
+        shares = (SHARPNESS * sight.concepts).softmax(0)[concept] * (likeness[:, None] == 1)
+        return torch.column_stack(
+            [score, score - sight.entities.max(), likeness, sight.concepts[concept], shares.sqrt()]
+        )
 
 
 def choose_concepts(graph: Graph, memory: Memory, count: int) -> list[int]:
-    """The subjects of facts come first: those that training labels name, then those with most to say."""
-    heads, relations, tails = graph.triples.T
+    """The subjects of facts come first: those that training labels name, then the likeliest to be seen.
+
+    An entity is likely to be seen if its name is short and concrete, and the graph says much about it.
+    """
+    heads, _, tails = graph.triples.T
     facts = np.bincount(heads, minlength=len(graph))
-    kinds = np.bincount(
-        np.unique(heads * len(graph.relations) + relations) // len(graph.relations), None, len(graph)
-    )
     named = [graph.entities.index[key] for key in memory.vocabulary.pictured if key in graph.entities.index]
     favoured = np.zeros(len(graph), bool)
     favoured[[entity for entity in named if facts[entity]][: count // 2]] = True
-    short = np.array([text.count(" ") < 6 for text in graph.entities.texts])  # no passages
-    order = np.lexsort([np.bincount(tails, minlength=len(graph)), facts * kinds, favoured, short])
+    concrete, abstract = (
+        graph.encoder.sentences(kind.split()).mean(0, np.float32) for kind in (CONCRETE, ABSTRACT)
+    )
+    direction = torch.from_numpy(concrete - abstract).to(graph.vectors)
+    concreteness = _standardise((graph.vectors @ direction).float()).cpu().numpy()
+    extra_words = np.array([text.count(" ") for text in graph.entities.texts])
+    merit = np.log1p(facts + np.bincount(tails, minlength=len(graph)) / 4) + 0.8 * concreteness - extra_words
+    order = np.lexsort([merit, favoured, facts > 0, extra_words < LONGEST_NAME])
     return sorted(order[::-1][:count].tolist())
 
 

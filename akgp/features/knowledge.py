@@ -16,6 +16,7 @@ from akgp.features.lexicon import Lexicon
 from akgp.features.linking import Clues, Linker
 from akgp.features.memory import Memory
 from akgp.features.perception import Perception
+from akgp.features.search import closeness
 from akgp.features.subgraph import Subgraph
 from akgp.hashing import hash_code, hash_values
 from akgp.knowledge.fact import Fact
@@ -105,7 +106,7 @@ class Subgraphs:
         sentences = perception.sentences(queries)
         topics = perception.vectors([memory.topic(query.text) for query in queries])
         recalled = memory.recall([query.pictures[0] for query in queries], pictures[:, 0, 0], sentences)
-        closeness = (graph.vectors @ topics.T.to(graph.vectors.dtype)).T.contiguous().float()
+        cosines = closeness(graph.vectors, topics)
         for row, query in enumerate(queries):
             guesses = perception.guesses(query) if self._sees_pictures and memory.open_answers else ()
             yield Clues(
@@ -117,7 +118,7 @@ class Subgraphs:
                 guesses=[guess.text for guess in guesses],
                 guess_vectors=perception.vectors([guess.text for guess in guesses]),
                 guess_scores=torch.tensor([guess.log_probability for guess in guesses], device=graph.device),
-                closeness=closeness[row],
+                closeness=cosines[row],
             )
 
 

@@ -16,7 +16,7 @@ from akgp.features.sparse import top
 from akgp.features.subgraph import UNKNOWN, Subgraph
 from akgp.phrases import phrase_key
 
-NODE_SIGNALS = 2 * SIGHT_SIGNALS + 17
+NODE_SIGNALS = 2 * SIGHT_SIGNALS + 22
 PATH_SIGNALS = 5
 SEEN_WEIGHT = 0.3  # of a standard deviation in the picture, against a cosine with the text
 
@@ -47,12 +47,18 @@ class Linker:
 
     def link(self, clues: Clues, edges: Edges, pool: int) -> Subgraph:
         """With two pictures, paths lead from the first to the second. With one, from it to the text."""
-        sights = [self._grounding.look(views) for views in clues.pictures]
-        named, covered = self._lexicon.match(self._memory.topic(clues.text))
+        count, by_text, _, vote = clues.recalled.T
+        # An answer known only from this query's own picture would be unknown to a test query.
+        hidden = self._answers[(count == 0) & (self._answers >= self._graph.stated)]
+        sights = [self._grounding.look(views, hidden) for views in clues.pictures]
+        named, covered = (
+            x.index_fill(0, hidden, 0) for x in self._lexicon.match(self._memory.topic(clues.text))
+        )
         keys = [phrase_key(guess) for guess in clues.guesses]
         guessed = self._entities(keys)
-        count, by_text, _, vote = clues.recalled.T
-        asked = clues.closeness + 0.5 * named * covered.sqrt()
+        guessed[torch.isin(guessed, hidden)] = UNKNOWN
+        wording = named * covered.sqrt()
+        asked = clues.closeness.index_fill(0, hidden, -1) + 0.5 * wording
         asked[self._answers] += 0.5 * vote.sqrt()
         asked[guessed[guessed != UNKNOWN]] += 0.5 * clues.guess_scores[guessed != UNKNOWN].exp().sqrt()
         ends = [SEEN_WEIGHT * sight.entities for sight in sights] or [asked]
@@ -63,7 +69,9 @@ class Linker:
         remembered = remembered[count[self._answer_of[remembered]] > 0]
         others = [found[:, ::2].flatten(), remembered, top(asked, 8), *(top(e, pool // 4) for e in ends)]
         others = torch.cat(others).unique()
-        entities = torch.cat([guessed, others[(others != NO_HOP) & ~torch.isin(others, guessed)]])
+        entities = torch.cat(
+            [guessed, others[(others != NO_HOP) & ~torch.isin(others, torch.cat([guessed, hidden]))]]
+        )
         vectors = torch.cat([clues.guess_vectors, self._graph.vectors[entities[len(keys) :]].float()])
         codes = torch.cat(
             [guessed.new_tensor([*map(key_code, keys)]), self._graph.codes[entities[len(keys) :]]]
@@ -76,7 +84,7 @@ class Linker:
             self._sight_signals(sights, entities),
             self._text_signals(clues, vectors, entities, named, covered),
             self._answer_signals(clues, vectors, entities),
-            edges.rows.sizes(entities.clamp(min=0)).mul(entities != UNKNOWN).log1p(),
+            _neighbour_signals(edges, entities, clues.closeness, wording, ends[0]),
         ]
         linked = [*(top(sight.entities, 5) for sight in sights), top(named * covered, 5)]
         linked[-1] = linked[-1][named[linked[-1]] > 0.99]
@@ -129,6 +137,22 @@ class Linker:
                 vectors @ normalize(clues.guess_scores.exp() @ clues.guess_vectors, dim=0),
             ]
         )
+
+
+def _neighbour_signals(
+    edges: Edges, entities: Tensor, closeness: Tensor, wording: Tensor, seen: Tensor
+) -> Tensor:
+    """What all of a node's facts say for it, those that the pool has no room for included."""
+    found, owners = edges.rows.items(entities.clamp(min=0))
+    neighbours = edges.target[found]
+    close = closeness[neighbours]
+    values = torch.stack([close, wording[neighbours], seen[neighbours]], dim=1)
+    zeros = values.new_zeros(len(entities), 3)
+    best = zeros.scatter_reduce(0, owners[:, None].expand_as(values), values, "amax")
+    terms = torch.stack([torch.ones_like(close), close, (8 * close - 4).exp()], dim=1)
+    degree, total, mass = zeros.index_add(0, owners, terms).T
+    signals = torch.column_stack([degree.log1p(), best, mass.log1p(), total / (degree + 3)])
+    return signals * (entities != UNKNOWN)[:, None]
 
 
 def _path_signals(clues: Clues, stops: Tensor, relations: Tensor, relation_scores: Tensor) -> Tensor:

@@ -26,7 +26,7 @@ VOTE_TEMPERATURE = 0.06
 class Vocabulary(Schema):
     answers: tuple[str, ...]  # the task head's classes, most frequent first
     common_words: tuple[str, ...]
-    pictured: tuple[str, ...]  # keys of the entities that training labels name, most frequent first
+    pictured: tuple[str, ...]  # keys that the labels of several training pictures name, commonest first
     pictures: tuple[str, ...]  # of the remembered examples
 
 

@@ -15,7 +15,14 @@ CROWDING = 0.15  # what a path loses, by the log of its rank among those that sh
 BRIDGES = 8  # one-hop paths that are followed further
 
 
-def best_edges(edges: Edges, source: Tensor, target: Tensor, relation: Tensor, count: int) -> Tensor:
+def closeness(vectors: Tensor, queries: Tensor) -> Tensor:
+    """[queries, entities]: cosines, in one product at the precision in which `vectors` are held."""
+    return (queries.to(vectors.dtype) @ vectors.T).float()
+
+
+def best_edges(
+    edges: Edges, source: Tensor, target: Tensor, relation: Tensor, count: int, crowding: float = CROWDING
+) -> Tensor:
     """The `count` edges with the highest `source[s] + relation[r] + target[t]`, from the best sources.
 
     A hub such as `person` has a fact for any question, so each source's later edges count for less.
@@ -23,7 +30,7 @@ def best_edges(edges: Edges, source: Tensor, target: Tensor, relation: Tensor, c
     found, owners = edges.rows.items(top(source, max(count // 2, 1)))
     scores = source[edges.source[found]] + relation[edges.relation[found]] + target[edges.target[found]]
     shortlist = scores.argsort(descending=True, stable=True)
-    spread = scores[shortlist] - CROWDING * rank_within(owners[shortlist]).log1p()
+    spread = scores[shortlist] - crowding * rank_within(owners[shortlist]).log1p()
     return found[shortlist[top(spread, count)]]
 
 
@@ -53,6 +60,7 @@ def _two_hops(
     onward = _hops(edges, edges.rows.items(bridges.unique())[0])
     second = torch.cat([onward, _reverse(_hops(edges, edges.rows.items(top(asked, BRIDGES))[0]))])
     second = second[way_in[second[:, 0]] != NO_HOP]
+    second = second[second[:, 2] != first[way_in[second[:, 0]], 0]]  # going back says nothing
     entry = way_in[second[:, 0]]
     scores = reach[entry] + relation[second[:, 1]] + asked[second[:, 2]]
     order = top(scores, 16 * count)

@@ -7,7 +7,7 @@ from akgp.features.linking import NODE_SIGNALS
 from akgp.model.batch import GraphBatch
 from akgp.model.config import ModelConfig
 from akgp.model.encoder import Encoded
-from akgp.model.layers import ABSENT, mlp
+from akgp.model.layers import ABSENT, Reader, mlp
 from akgp.model.retrieval import Retrieved
 
 ROLES = 3  # a node is a path's start, its middle or its end
@@ -24,7 +24,7 @@ class AnswerAdaptor(nn.Module):
         super().__init__()
         width = config.knowledge_width
         self.roles = nn.Linear(width, ROLES)
-        self.wanted = nn.Linear(config.width, ROLES + width)
+        self.wanted = Reader(config.width, ROLES + width, config.dropout)
         self.score = mlp(2 * width + NODE_SIGNALS + 2, 2 * width, 1)
 
     def forward(self, m: Tensor, graph: GraphBatch, encoded: Encoded, retrieved: Retrieved) -> Tensor:

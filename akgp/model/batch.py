@@ -37,6 +37,7 @@ class Batch:
     tokens: Tensor  # [B, tokens, text]; the first is the whole sentence, centred likewise
     token_mask: Tensor  # [B, tokens]
     matches: Tensor | None  # [B, pictures, views]: each view's cosine with a statement
+    statement: Tensor | None  # [B, picture]: a label task's text in the pictures' space
     votes: Tensor | None  # [B, answers]: the backbone's log-probability of each label
     graph: GraphBatch | None
 

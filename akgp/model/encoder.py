@@ -9,7 +9,9 @@ from torch_geometric.nn import MessagePassing
 from akgp.features.linking import NODE_SIGNALS
 from akgp.model.batch import GraphBatch, Sizes
 from akgp.model.config import ModelConfig
-from akgp.model.layers import Projection, Standardise, mlp
+from akgp.model.layers import Projection, Reader, Standardise, mlp
+
+TEXT_SCALE = 5.0  # of a unit vector: well below unit variance, so that the signals lead
 
 
 class RelationalConv(MessagePassing):
@@ -56,7 +58,7 @@ class KnowledgeEncoder(nn.Module):
     def __init__(self, sizes: Sizes, config: ModelConfig) -> None:
         super().__init__()
         width = config.knowledge_width
-        self.text = nn.Sequential(nn.Linear(sizes.text, width), nn.Dropout(config.dropout))
+        self.text = Reader(sizes.text, width, dropout=0)
         self.standardise = Standardise(NODE_SIGNALS)
         self.signals = mlp(NODE_SIGNALS, 2 * width, width)
         self.relations = RelationEncoder(sizes.text, width)
@@ -64,7 +66,7 @@ class KnowledgeEncoder(nn.Module):
 
     def forward(self, graph: GraphBatch) -> Encoded:
         signals = self.standardise(graph.node_signals, graph.node_mask)
-        texts = self.text(graph.vectors).index_select(0, graph.nodes.flatten())
+        texts = self.text(graph.vectors * TEXT_SCALE).index_select(0, graph.nodes.flatten())
         x = texts + self.signals(signals).flatten(0, 1)
         relations = self.relations(graph.relation_vectors)
         edge_index, edge_type = edges_of(graph)

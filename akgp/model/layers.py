@@ -33,19 +33,35 @@ class Projection(nn.Module):
         return self.linear(vectors * vectors.shape[-1] ** 0.5)
 
 
+class Reader(nn.Linear):
+    """A layer that reads a wide vector, which could tell it exactly which training example it has met.
+
+    It starts at zero and is trained slowly, so the model leans on signals that carry over to new examples.
+    """
+
+    def __init__(self, inputs: int, outputs: int, dropout: float) -> None:
+        super().__init__(inputs, outputs)
+        self.dropout = nn.Dropout(dropout)
+        nn.init.zeros_(self.weight)
+
+    def forward(self, input: Tensor) -> Tensor:
+        return super().forward(self.dropout(input))
+
+
 class Standardise(nn.Module):
     """Brings signals to zero mean and unit variance, by the statistics of the first training batch."""
 
     mean: Tensor
     scale: Tensor
 
-    def __init__(self, signals: int) -> None:
+    def __init__(self, signals: int, least_spread: float = 0.05) -> None:
         super().__init__()
+        self.least_spread = least_spread
         self.register_buffer("mean", torch.zeros(signals))
         self.register_buffer("scale", torch.zeros(signals))
 
     def forward(self, signals: Tensor, mask: Tensor) -> Tensor:
         if self.training and not self.scale.any() and mask.any():
             spread, self.mean = torch.std_mean(signals[mask], dim=0, correction=0)
-            self.scale = 1 / spread.clamp(min=0.05)
+            self.scale = 1 / spread.clamp(min=self.least_spread)
         return (signals - self.mean) * self.scale

@@ -9,7 +9,7 @@ from akgp.features.linking import PATH_SIGNALS
 from akgp.model.batch import GraphBatch
 from akgp.model.config import ModelConfig
 from akgp.model.encoder import Encoded
-from akgp.model.layers import ABSENT, Standardise, mlp, pick
+from akgp.model.layers import ABSENT, Reader, Standardise, mlp, pick
 
 
 @dataclass(frozen=True)
@@ -30,9 +30,9 @@ class Retrieval(nn.Module):
         width = config.knowledge_width
         self.by_query, self.temperature = by_query, config.temperature
         self.standardise = Standardise(PATH_SIGNALS)
-        self.asks = nn.Linear(config.width, width)
+        self.asks = Reader(config.width, width, config.dropout)
         self.path = mlp(6 * width + PATH_SIGNALS, 2 * width, width)
-        self.query = nn.Linear(config.width, width)
+        self.query = Reader(config.width, width, config.dropout)
         nn.init.normal_(self.query.bias)  # start from one ranking for all queries
 
     def forward(self, m: Tensor, graph: GraphBatch, encoded: Encoded) -> Retrieved:

@@ -34,9 +34,14 @@ class Variant:
         return self.architecture in ("akgp", "paper") and self.aligns and self.facts != "none"
 
     @property
+    def answers_with_nodes(self) -> bool:
+        """Whether an open answer is a node of the subgraph, and not a class of the task head."""
+        return self.architecture == "akgp" and self.adapts
+
+    @property
     def uses_backbone(self) -> bool:
         """Whether the backbone's answers reach this variant, where one is set."""
-        return self.needs_backbone or (self.architecture == "akgp" and self.adapts and self.sees_pictures)
+        return self.needs_backbone or (self.answers_with_nodes and self.sees_pictures)
 
     @property
     def needs_backbone(self) -> bool:

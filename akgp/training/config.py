@@ -7,10 +7,11 @@ from akgp.schema import Schema
 
 class TrainingConfig(Schema):
     pretrain_epochs: NonNegativeInt = 2  # stage 1: Eq. 7 alone
-    epochs: PositiveInt = 12  # stage 2: Eq. 11
+    epochs: PositiveInt = 6  # stage 2: Eq. 11
     batch_size: PositiveInt = 32
     learning_rate: PositiveFloat = 3e-3
-    encoder_rate: PositiveFloat = 0.1  # its share for the wide layers that read the frozen encoders
+    wide_rate: PositiveFloat = 0.1  # its share for the layers that read whole vectors
+    classifier_rate: PositiveFloat = 1.0  # the same, where only they can tell open answers apart
     weight_decay: NonNegativeFloat = 0.1
     alignment_weight: NonNegativeFloat = 0.5  # lambda_1
     task_weight: PositiveFloat = 1.0  # lambda_2

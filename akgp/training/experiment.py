@@ -86,11 +86,12 @@ def _train_and_predict(spec: RunSpec, parts: Parts, scratch: Path) -> _Outcome:
     inputs.memory.save(artifacts)
     trained = sum(parameter.numel() for parameter in network.parameters())
     queries = [example.query for example in parts.test]
+    predictions = predict(network, inputs, queries)
     if not inputs.variant.generates:
-        return _Outcome(predict(network, inputs, queries), curve, trained, time.perf_counter() - start)
+        return _Outcome(predictions, curve, trained, time.perf_counter() - start)
 
-    every = [example.query for example in parts.examples]
-    hints = dict(zip(every, predict(network, inputs, every), strict=True))
+    seen = [example.query for example in (*parts.train, *parts.validation)]
+    hints = dict(zip([*seen, *queries], [*predict(network, inputs, seen), *predictions], strict=True))
     curve = tune(parts.dataset, hints, spec.settings, spec.seed, scratch / "generator", artifacts)
     generator, manifest = load_generator(artifacts, spec.settings), parts.dataset.manifest
     predictions = generator.predict(queries, parts.dataset.picture, hints, manifest.task, manifest.labels)

@@ -64,13 +64,14 @@ class Inputs:
         views, tokens = perception.views(queries), perception.tokens(queries)
         mask = tokens.any(-1)
         tokens[:, 0] -= self.memory.mean_text
-        judges = perception.task == Task.LABEL and sees
+        statement = perception.phrases(queries) if perception.task == Task.LABEL else None
         return Batch(
             views=(views - self.memory.mean_picture) * sees,
             tokens=tokens,
             token_mask=mask,
-            matches=torch.einsum("bpvd,bd->bpv", views, perception.phrases(queries)) if judges else None,
-            votes=self._votes(queries) if judges and perception.config.backbone else None,
+            matches=None if statement is None else torch.einsum("bpvd,bd->bpv", views * sees, statement),
+            statement=statement,
+            votes=self._votes(queries) if statement is not None and perception.config.backbone else None,
             graph=self._graph_batch(queries, linked) if linked else None,
         )
 

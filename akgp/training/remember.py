@@ -36,8 +36,9 @@ def remember(examples: Sequence[Example], perception: Perception, scorer: Scorer
         for row, example in enumerate(kept)
         for key, credit in credits_of(example, scorer).items()
     ]
-    named = Counter(phrase_key(end) for e in sample for fact in e.support for end in (fact.head, fact.tail))
-    named.update(key for example in kept for key in sorted({*map(phrase_key, example.answers)}))
+    sightings = [(e.pictures, end) for e in sample for fact in e.support for end in (fact.head, fact.tail)]
+    sightings += [(example.pictures, answer) for example in kept for answer in example.answers]
+    named = Counter(key for _, key in dict.fromkeys((shown, phrase_key(name)) for shown, name in sightings))
     vocabulary = Vocabulary(
         answers=tuple(answers.values()) if kept else perception.labels,
         common_words=common_words([query.text for query in queries]),

@@ -15,7 +15,9 @@ from akgp.errors import InputError
 from akgp.evaluation.scorers import Scorer
 from akgp.model.alignment import alignment_loss
 from akgp.model.batch import Output
+from akgp.model.fusion import Fusion
 from akgp.model.head import task_loss
+from akgp.model.layers import Projection, Reader
 from akgp.runs.record import Epoch
 from akgp.training.checkpoint import Checkpoint, Progress
 from akgp.training.config import TrainingConfig
@@ -60,13 +62,11 @@ class Trainer:
             for number, (stage, epoch, epochs) in enumerate(plan[done:], start=done):
                 torch.manual_seed(self.seed * 100_003 + number)
                 loss = self._epoch(train, state.optimizer, stage, epoch, epochs, bar)
-                score, merit = self.validate(validation)
+                score, merit = self.validate(validation) if stage == "finetune" else (None, 0.0)
                 best = state.progress.best
                 if stage == "finetune" and (best is None or merit >= best):
                     best, state.chosen = merit, {k: v.clone() for k, v in self.network.state_dict().items()}
-                point = Epoch(
-                    stage=stage, epoch=epoch + 1, loss=loss, validation=score if stage == "finetune" else None
-                )
+                point = Epoch(stage=stage, epoch=epoch + 1, loss=loss, validation=score)
                 state.progress = Progress(curve=(*state.progress.curve, point), best=best)
                 if resume:
                     state.save(resume)
@@ -133,14 +133,17 @@ class Trainer:
         return alignment if stage == "pretrain" else self.config.alignment_weight * alignment + task
 
     def _optimizer(self) -> torch.optim.Optimizer:
-        """The fusion has most of the weights, and would learn a small training set by heart at full speed."""
-        rate, named = self.config.learning_rate, list(self.network.named_parameters())
+        """Wide layers would learn a small training set by heart at full speed."""
+        wide = [
+            module for module in self.network.modules() if isinstance(module, Fusion | Projection | Reader)
+        ]
+        slow = {id(weight) for module in wide for weight in module.parameters()}
+        rate, weights = self.config.learning_rate, list(self.network.parameters())
+        classifies = self.inputs.memory.open_answers and not self.inputs.variant.answers_with_nodes
+        share = self.config.classifier_rate if classifies else self.config.wide_rate
         groups = [
-            {
-                "params": [p for name, p in named if name.startswith("fusion")],
-                "peak": rate * self.config.encoder_rate,
-            },
-            {"params": [p for name, p in named if not name.startswith("fusion")], "peak": rate},
+            {"params": [w for w in weights if id(w) in slow], "peak": rate * share},
+            {"params": [w for w in weights if id(w) not in slow], "peak": rate},
         ]
         return torch.optim.AdamW(groups, weight_decay=self.config.weight_decay, fused=True)
 

@@ -32,8 +32,7 @@ class Paper(Baseline):
         self._index: Tensor | None = None
 
     def train(self, mode: bool = True) -> Self:
-        if not mode:
-            self._index = None
+        self._index = None
         return super().train(mode)
 
     def forward(self, batch: Batch) -> Output:

@@ -1,13 +1,21 @@
-# The best settings measured on a CPU, with Tables 1 and 2.
+# The best settings measured on a CPU, by cross-validation on training data, with Tables 1 and 2.
 all:
   variants:
     [baseline, krisp, gkn, paper, encoder, retrieval, alignment, full, no-graph, no-image, shuffled-graph, oracle]
   seeds: [0, 1, 2]
-okvqa: &generating
+  single_seed: [backbone, generative, generative-no-graph]
+fvqa:
+  model: {width: 256, pool: 192}
+okvqa:
   features:
     backbone: HuggingFaceTB/SmolVLM-500M-Instruct
   variants:
     [backbone, baseline, krisp, gkn, paper, encoder, retrieval, alignment, full, no-graph, no-image,
-     shuffled-graph, generative, generative-no-graph]
-  single_seed: [backbone, generative, generative-no-graph]
-demo: *generating
+     shuffled-graph, oracle, generative, generative-no-graph]
+snli-ve: &statements
+  model: {pool: 24}
+  training: {pretrain_epochs: 0, epochs: 4, wide_rate: 0.3}
+nlvr2: *statements
+demo:
+  features: {prompt: "{} flag emoji", concepts: 256}
+  training: {wide_rate: 0.02}

@@ -2,3 +2,10 @@
 all:
   variants: [baseline, full]
   seeds: [0]
+snli-ve: &statements
+  model: {pool: 24}
+  training: {pretrain_epochs: 0, epochs: 4, wide_rate: 0.3}
+nlvr2: *statements
+demo:
+  features: {prompt: "{} flag emoji", concepts: 256}
+  training: {wide_rate: 0.02}
