@@ -38,7 +38,15 @@ def dvc(
     show: Callable[[str], object] | None = None,
 ) -> str:
     """Run the DVC that is installed beside AKGP, and hand each line that it prints to `show`."""
-    return _run([sys.executable, "-P", "-m", "dvc", *arguments], root, fault, show)
+    command = [sys.executable, "-P", "-m", "dvc", *arguments]
+    try:
+        return _run(command, root, fault, show)
+    except AkgpError as error:
+        if "Unable to read RWLock-file" not in str(error):
+            raise
+    # DVC rewrites this list of busy paths in place. A kill at that moment leaves it unreadable for good.
+    (root / ".dvc/tmp/rwlock").unlink(missing_ok=True)
+    return _run(command, root, fault, show)
 
 
 def repro(root: Path, *stages: str, show: Callable[[str], object]) -> None:

@@ -11,6 +11,7 @@ from contextlib import closing
 import psutil
 import pytest
 
+from akgp.workspace.tools import repro
 from tests.pipeline.project import TEST
 
 POINTS = 20
@@ -55,6 +56,8 @@ def test_a_killed_pipeline_ends_as_an_undisturbed_one(created, reproduced, tmp_p
     share = 0.95 * (point + rng.random()) / POINTS
     family = kill_at(project, max(1, share * written(reproduced)), delay=rng.uniform(0, 0.1))
     finished = project.shards()
+    if (busy := project.root / ".dvc/tmp/rwlock").exists() and not busy.read_bytes():
+        busy.unlink()  # DVC's own fault, and the one manual step that docs/operations.md asks for
 
     project.run("dvc", "repro")
     assert project.predictions() == reproduced.predictions()
@@ -66,3 +69,12 @@ def test_a_killed_pipeline_ends_as_an_undisturbed_one(created, reproduced, tmp_p
         ]
     assert counts == [2, 2 * TEST]
     assert not any(map(alive, family))  # the temporary Prefect server included
+
+
+def test_the_flows_get_past_the_lock_file_that_a_kill_left_empty(project, monkeypatch):
+    project.enter(monkeypatch)
+    (project.root / ".dvc/tmp/rwlock").write_bytes(b"")
+    assert "Unable to read RWLock-file" in project.run("dvc", "repro", fails=True)
+    lines = []
+    repro(project.root, show=lines.append)
+    assert "Running stage 'results':" in lines
