@@ -4,18 +4,13 @@ The peer alone takes many minutes on a small CPU. AKGP_PERF_QUESTIONS limits the
 """
 
 import os
-import tempfile
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from pathlib import Path
+from collections.abc import Sequence
 
-from akgp.datasets.config import DatasetConfig
 from akgp.datasets.dataset import Dataset
 from akgp.datasets.example import Example, Part
-from akgp.errors import InputError
 from akgp.evaluation.scorers import scorer_of
-from akgp.validation.dataset import build_dataset
 from perf.answering import SMOLVLM, Racer
+from perf.inputs import real_dataset
 from perf.timing import Row
 
 TOLERANCE = 1.5  # points of accuracy, on all the questions
@@ -23,19 +18,8 @@ LEAST_AGREEMENT = 0.6  # on fewer, where one answer is worth too many points
 SMALL = 32
 
 
-@contextmanager
-def okvqa() -> Iterator[Dataset]:
-    if "AKGP_REAL_DATA" not in os.environ:
-        raise InputError("This case reads OK-VQA. Set AKGP_REAL_DATA to a folder that holds `okvqa`.")
-    config = DatasetConfig(
-        benchmark="okvqa", path=Path(os.environ["AKGP_REAL_DATA"], "okvqa"), allow_missing_images=True
-    )
-    with tempfile.TemporaryDirectory() as folder:
-        yield build_dataset(config, Path(folder, "dataset"), Path(folder, "report.html"))
-
-
 def measure(smoke: bool) -> list[Row]:
-    with okvqa() as dataset:
+    with real_dataset("okvqa") as dataset:
         test = dataset.examples(Part.TEST)
         limit = 2 if smoke else int(os.environ.get("AKGP_PERF_QUESTIONS", len(test)))
         probe = [example.query for example in dataset.examples(Part.TRAIN)[:16]]

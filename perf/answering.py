@@ -4,15 +4,11 @@ Each side loads the model, opens the pictures and answers. The peer gets one til
 batches of like length, its best batch size and bf16 wherever the hardware has it. It gives no runners-up.
 """
 
-import os
-import tempfile
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 from statistics import fmean
 from typing import Any
-from unittest.mock import patch
 
 import transformers as hf
 
@@ -22,6 +18,7 @@ from akgp.features.backbone.base import OpenPicture
 from akgp.features.backbone.frozen import frozen_backbone
 from akgp.features.backbone.prompt import LONGEST_REPLY, instructed
 from akgp.features.config import FeatureConfig
+from perf.inputs import cold_cache
 from perf.timing import timed
 
 SMOLVLM = "HuggingFaceTB/SmolVLM-500M-Instruct"
@@ -39,14 +36,6 @@ class Race:
         """The share of equal answers, or of those that are equal in their first `words`."""
         pairs = zip(self.our_answers, self.peer_answers, strict=True)
         return fmean(ours.split()[:words] == theirs.split()[:words] for ours, theirs in pairs)
-
-
-@contextmanager
-def cold_cache() -> Iterator[None]:
-    with tempfile.TemporaryDirectory() as folder, patch.dict(os.environ, AKGP_CACHE_DIR=folder):
-        frozen_backbone.cache_clear()
-        yield
-    frozen_backbone.cache_clear()
 
 
 class Racer:
@@ -73,6 +62,7 @@ class Racer:
         return Race(ours, peer, our_answers, peer_answers, self._settings)
 
     def _ours(self, queries: Sequence[Query]) -> list[str]:
+        frozen_backbone.cache_clear()
         with cold_cache():
             return [
                 guesses[0].text

@@ -18,8 +18,8 @@ from akgp.runs.prediction import Evidence, Prediction
 from akgp.training.generative.job import Job
 from akgp.training.generative.loop import Tuner
 from akgp.training.spec import Settings
-from perf.answer import okvqa
 from perf.answering import SMOLVLM
+from perf.inputs import real_dataset
 from perf.timing import Row, timed
 
 PLACES = ("jazz club", "orchestra", "attic", "school", "parade", "church", "shop", "studio")
@@ -30,7 +30,7 @@ SETTINGS = Settings(features=FeatureConfig(backbone=SMOLVLM))
 def measure(smoke: bool) -> list[Row]:
     usual = SETTINGS.generation.batch_size
     sizes, count = ((2,), 2) if smoke else ((usual, 3 * usual), 6 * usual)
-    with okvqa() as dataset:
+    with real_dataset("okvqa") as dataset:
         tuner = _tuner(dataset, count, dataset.folder.parent)
         return [_compare(tuner, size) for size in sizes]
 

@@ -1,4 +1,4 @@
-"""SmolVLM with random weights and a tokenizer made on the spot, for machines that can download nothing."""
+"""Models with random weights and a tokenizer made on the spot, for machines that can download nothing."""
 
 import string
 from collections.abc import Iterable
@@ -8,6 +8,27 @@ from typing import Any
 import torch
 import transformers as hf
 from tokenizers import Tokenizer, decoders, models, pre_tokenizers
+
+from akgp.features.config import FeatureConfig
+
+# The shapes of SmolVLM-500M's two parts, of SigLIP base and of MiniLM-L6.
+VISION = {
+    "hidden_size": 768,
+    "intermediate_size": 3072,
+    "num_hidden_layers": 12,
+    "num_attention_heads": 12,
+    "image_size": 512,
+    "patch_size": 16,
+}
+SIGLIP = {**VISION, "image_size": 224}
+MINILM = {"hidden_size": 384, "intermediate_size": 1536, "num_hidden_layers": 6, "num_attention_heads": 12}
+TEXT = {
+    "hidden_size": 960,
+    "intermediate_size": 2560,
+    "num_hidden_layers": 32,
+    "num_attention_heads": 15,
+    "num_key_value_heads": 5,
+}
 
 END = "<end_of_utterance>"
 CHAT = (
@@ -61,3 +82,21 @@ def save_smolvlm(folder: Path, words: Iterable[str], vision: dict[str, int], tex
     )
     tokens = (side // vision["patch_size"] // config.scale_factor) ** 2
     save_random(folder, config, hf.Idefics3Processor(pictures, tokenizer, tokens, CHAT))
+
+
+def save_encoders(
+    folder: Path, words: Iterable[str], vision: dict[str, int], text: dict[str, int]
+) -> FeatureConfig:
+    """A SigLIP whose two towers have the shape `vision`, and a BERT of the shape `text`."""
+    torch.manual_seed(0)
+    tokenizer, siglip, bert = chat_tokenizer(words), folder / "siglip", folder / "bert"
+    tower = {name: size for name, size in vision.items() if name not in ("image_size", "patch_size")}
+    config = hf.SiglipConfig(text_config=text_config(tokenizer, **tower), vision_config=vision)
+    hf.SiglipModel(config).save_pretrained(siglip)
+    hf.SiglipImageProcessorPil(size=dict.fromkeys(("height", "width"), vision["image_size"])).save_pretrained(
+        siglip
+    )
+    hf.BertModel(hf.BertConfig.from_dict(text_config(tokenizer, **text))).save_pretrained(bert)
+    for model in (siglip, bert):
+        tokenizer.save_pretrained(model)
+    return FeatureConfig(vision=str(siglip), text=str(bert))

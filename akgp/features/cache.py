@@ -21,7 +21,8 @@ from akgp.hashing import hash_values
 
 ABOUT = "about.json"
 SHARD_SECONDS = 20  # the most work that a kill can lose
-SHARD_BYTES = 256 << 20
+SHARD_BYTES = 128 << 20
+MAPPED_READS = 2048  # then the shards are unmapped, or all that was ever read would stay resident
 
 Compute = Callable[[list[str]], Iterable[bytes]]
 """Takes the missing keys and yields their values in the same order, as they are ready."""
@@ -42,12 +43,19 @@ class Cache:
         self.kind = kind
         self.folder = cache_root() / f"{kind}-{hash_values(parts)}"
         self.parts = parts
-        self._shards: dict[Path, pa.Array] = {}
-        self._places: dict[str, tuple[pa.Array, int]] = {}
+        self._shards: set[Path] = set()
+        self._places: dict[str, tuple[Path, int]] = {}
+        self._mapped: dict[Path, pa.Array] = {}
+        self._reads = 0
 
     def __getitem__(self, key: str) -> bytes:
-        values, row = self._places[key]
-        return values[row].as_py()
+        shard, row = self._places[key]
+        self._reads += 1
+        if self._reads % MAPPED_READS == 0:
+            self._mapped.clear()
+        if shard not in self._mapped:
+            self._mapped[shard] = _map(shard)["value"]
+        return self._mapped[shard][row].as_py()
 
     def array(self, keys: Sequence[str], dtype: type[np.generic] = np.float16) -> np.ndarray:
         """[keys, size]: values of equal size, as numbers."""
@@ -55,6 +63,8 @@ class Cache:
         return values.reshape(len(keys), -1 if keys else 0)
 
     def missing(self, keys: Iterable[str]) -> list[str]:
+        if self._shards and not next(iter(self._shards)).exists():  # pruned while this process was warm
+            self._shards, self._places = set(), {}
         absent = [key for key in dict.fromkeys(keys) if key not in self._places]
         if absent:
             self._read_new_shards()
@@ -100,13 +110,16 @@ class Cache:
 
     def _read_new_shards(self) -> None:
         """Where two processes stored one key, the older shard stands."""
-        for shard in sorted(set(self.folder.glob("*.arrow")) - self._shards.keys()):
-            batch = pa.ipc.open_file(pa.memory_map(str(shard))).get_batch(0)
-            values = self._shards[shard] = batch["value"]
-            for row, key in enumerate(batch["key"].to_pylist()):
-                self._places.setdefault(key, (values, row))
+        for shard in sorted(set(self.folder.glob("*.arrow")) - self._shards):
+            for row, key in enumerate(_map(shard)["key"].to_pylist()):
+                self._places.setdefault(key, (shard, row))
+            self._shards.add(shard)
         if self._shards and os.access(self.folder, os.W_OK):
             self.folder.touch()  # marks the last use, for `prune`
+
+
+def _map(shard: Path) -> pa.RecordBatch:
+    return pa.ipc.open_file(pa.memory_map(str(shard))).get_batch(0)
 
 
 @dataclass(frozen=True)
