@@ -34,7 +34,7 @@ def _compare(edges: Edges, relations: int, count: int) -> Row:
     nodes, edge_index = torch.stack([edges.target[found], edges.source[found]]).unique(return_inverse=True)
     x, edge_type = torch.randn(len(nodes), WIDTH, requires_grad=True), edges.relation[found]
     conv, gains = RelationalConv(WIDTH, aggr="add"), nn.Parameter(torch.randn(relations, WIDTH))
-    expected = conv(x, edge_index, edge_type, gains)
+    expected = conv.forward(x, edge_index, edge_type, gains)
 
     peers = {}
     for layer in (RGCNConv, FastRGCNConv):
@@ -47,7 +47,7 @@ def _compare(edges: Edges, relations: int, count: int) -> Row:
         peer.load_state_dict(weights)
         torch.testing.assert_close(peer(x, edge_index, edge_type), expected, atol=1e-2, rtol=1e-3)
         peers[layer.__name__] = _step_time(partial(peer, x, edge_index, edge_type), list(peer.parameters()))
-    ours = _step_time(partial(conv, x, edge_index, edge_type, gains), [*conv.parameters(), gains])
+    ours = _step_time(partial(conv.forward, x, edge_index, edge_type, gains), [*conv.parameters(), gains])
     best = min(peers, key=peers.__getitem__)
     return Row(
         "gnn", f"{count:,} edges, {len(nodes):,} nodes", ours, peers[best], f"equal outputs; peer {best}"

@@ -5,11 +5,14 @@ that rate is charged for every example of every epoch, on top of our own time fo
 """
 
 import tempfile
+from functools import partial
 from pathlib import Path
 
 import torch
 
+from akgp.datasets.dataset import Dataset
 from akgp.datasets.example import Part
+from akgp.knowledge.snapshot import Snapshot
 from akgp.model.variants import VARIANTS
 from akgp.runs.run import RunStore
 from akgp.training.experiment import execute
@@ -41,34 +44,11 @@ def measure(smoke: bool) -> list[Row]:
         cold_cache(),
         tempfile.TemporaryDirectory() as folder,
     ):
-        specs = [
-            RunSpec(
-                dataset.folder,
-                *((snapshot.folder, "conceptnet") if VARIANTS[name].reads_graph else (None, None)),
-                name,
-                seed,
-                Settings(),
-            )
-            for name in variants
-            for seed in range(seeds)
-        ]
+        specs = [_spec(dataset, snapshot, name, seed) for name in variants for seed in range(seeds)]
         parts = parts_of(dataset.folder, dataset.manifest.id)
-        features = sum(timed(lambda spec=spec: prepare(spec, parts))[0] for spec in specs)  # type: ignore[misc]
+        features = sum(timed(partial(prepare, spec, parts))[0] for spec in specs)
         training, runs = timed(lambda: [execute(spec, RunStore(Path(folder))) for spec in specs])
-
-        sample = dataset.examples(Part.TRAIN)[: 2 * SAMPLE]
-        works = [
-            Work(
-                specs[0].settings.features,
-                dataset.picture,
-                [e.pictures[0] for e in sample[:n]],
-                [e.text for e in sample[:n]],
-            )
-            for n in (SAMPLE // 4, SAMPLE // 4 + SAMPLE)
-        ]
-        few, many = (
-            timed(lambda work=work: peer_vectors(work, torch.float32, 16, phrases=False))[0] for work in works
-        )  # type: ignore[misc]
+        few, many = (_peer_seconds(dataset, count) for count in (SAMPLE // 4, SAMPLE // 4 + SAMPLE))
         counts = dataset.manifest.counts
     rate = (many - few) / SAMPLE  # the difference leaves out loading the models
     passes = sum(len(run.record.curve) * counts[Part.TRAIN] + counts[Part.TEST] for run in runs)
@@ -78,3 +58,16 @@ def measure(smoke: bool) -> list[Row]:
         Row("table", f"{size}, cold", features + training, training + rate * passes, note),
         Row("table", f"{size}, features cached", training),
     ]
+
+
+def _spec(dataset: Dataset, snapshot: Snapshot, variant: str, seed: int) -> RunSpec:
+    folder, label = (snapshot.folder, "conceptnet") if VARIANTS[variant].reads_graph else (None, None)
+    return RunSpec(dataset.folder, folder, label, variant, seed, Settings())
+
+
+def _peer_seconds(dataset: Dataset, count: int) -> float:
+    sample = dataset.examples(Part.TRAIN)[:count]
+    work = Work(
+        Settings().features, dataset.picture, [e.pictures[0] for e in sample], [e.text for e in sample]
+    )
+    return timed(lambda: peer_vectors(work, torch.float32, 16, phrases=False), repeats=2)[0]

@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Literal
 
-from pydantic import JsonValue
+from pydantic import Field, JsonValue
 
 from akgp.schema import Schema
 
@@ -32,7 +32,7 @@ class RunRecord(Schema):
     imported: bool = False
     seed: int = 0
     graph: str | None = None  # the graph's label in params.yaml
-    settings: dict[str, JsonValue] = {}  # the sections of params.yaml that this variant reads
+    settings: dict[str, JsonValue] = Field(default_factory=dict)  # of params.yaml, as the variant reads it
     lineage: Lineage
     curve: tuple[Epoch, ...] = ()
     seconds: float = 0.0  # training and prediction, without the frozen models
