@@ -57,15 +57,22 @@ def explain(
     print("\n\n".join(t.text() for t in (metric_table(engine, found), remedy_table(found), wrong) if t.rows))
 
 
-def compare(before: RunName, after: RunName, limit: Limit = 20, as_csv: AsCsv = False) -> None:
+def compare(
+    first: RunName,
+    second: Annotated[str | None, Argument(help="Left out, FIRST is compared with its previous run.")] = None,
+    limit: Limit = 20,
+    as_csv: AsCsv = False,
+) -> None:
     """Show the paired difference of two runs, the answers that flipped and the changed facts behind them."""
     from akgp.reports.compare import compare
     from akgp.store.ingest import sync
-    from akgp.store.queries import find_run
+    from akgp.store.queries import find_run, predecessor
 
     workspace = Workspace.find()
     engine = sync(workspace)
-    comparison = compare(workspace, engine, find_run(engine, before), find_run(engine, after))
+    run = find_run(engine, first)
+    before, after = (run, find_run(engine, second)) if second else (predecessor(engine, run), run)
+    comparison = compare(workspace, engine, before, after)
     flips = comparison.flip_table
     if as_csv:
         sys.stdout.write(flips.csv())

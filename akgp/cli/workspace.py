@@ -42,7 +42,7 @@ def init(
     if not params.graphs:
         print("With no --graph, only the variants that use no knowledge will run.")
     print(f"Made a workspace for {', '.join(params.datasets)}. Its settings are in params.yaml. Next:")
-    print(f"  cd {shlex.quote(str(folder))} && dvc repro")
+    print("  dvc repro" if root.samefile(".") else f"  cd {shlex.quote(str(folder))} && dvc repro")
 
 
 @stage.command()

@@ -1,6 +1,6 @@
 """The answers that changed between two runs, and the changes to the graph behind them."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 from akgp.datasets.example import Example
@@ -38,20 +38,16 @@ def flips(examples: Sequence[Example], before: Outcome, after: Outcome) -> list[
         for example, old, new in zip(examples, before.credits, after.credits, strict=True)
         if new != old
     ]
-    not_new = _held(before.snapshot, (new for _, _, new, _ in changed))
-    not_gone = _held(after.snapshot, (old for _, old, _, _ in changed))
-    return [
-        Flip(example, old, new, gain, _retrieved(new, but=not_new), _retrieved(old, but=not_gone))
-        for example, old, new, gain in changed
-    ]
+    added = lacking(before.snapshot, [_retrieved(new) for _, _, new, _ in changed])
+    removed = lacking(after.snapshot, [_retrieved(old) for _, old, _, _ in changed])
+    return [Flip(*change, new, gone) for change, new, gone in zip(changed, added, removed, strict=True)]
 
 
-def _held(snapshot: Snapshot | None, predictions: Iterable[Prediction]) -> set[Fact]:
-    facts = [fact for prediction in predictions for fact in _retrieved(prediction, but=set())]
-    return held(snapshot, facts) if snapshot else set()
+def lacking(snapshot: Snapshot | None, retrieved: Collection[Sequence[Fact]]) -> list[tuple[Fact, ...]]:
+    """Of each list of facts, those that the snapshot does not hold, once each and in their order."""
+    known = held(snapshot, [fact for facts in retrieved for fact in facts]) if snapshot else set()
+    return [tuple(fact for fact in dict.fromkeys(facts) if fact not in known) for facts in retrieved]
 
 
-def _retrieved(prediction: Prediction, but: set[Fact]) -> tuple[Fact, ...]:
-    return tuple(
-        dict.fromkeys(fact for path in prediction.evidence for fact in path.facts if fact not in but)
-    )
+def _retrieved(prediction: Prediction) -> list[Fact]:
+    return [fact for path in prediction.evidence for fact in path.facts]

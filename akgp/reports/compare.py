@@ -56,8 +56,8 @@ class Comparison:
                 flip.example.text,
                 flip.before.answer,
                 flip.after.answer,
-                _listed(flip.added),
-                _listed(flip.removed),
+                listed(flip.added),
+                listed(flip.removed),
             )
             for flip in sorted(self.flips, key=lambda flip: -flip.gain)
         ]
@@ -102,6 +102,6 @@ def _side(run: RunRow, score: Interval, other: RunRow) -> tuple[Cell, ...]:
     return run.label, None if run.imported else run.seed, run.id[:8], score, ", ".join(differences)
 
 
-def _listed(facts: Sequence[Fact]) -> str:
+def listed(facts: Sequence[Fact]) -> str:
     more = f" and {len(facts) - _FACTS_LISTED} more" if len(facts) > _FACTS_LISTED else ""
     return "; ".join(map(str, facts[:_FACTS_LISTED])) + more

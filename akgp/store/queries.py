@@ -88,6 +88,15 @@ def find_run(engine: Engine, name: str | None = None) -> RunRow:
     return matches[0]
 
 
+def predecessor(engine: Engine, run: RunRow) -> RunRow:
+    """What stood in the run's place on its board before the last change to its graph, settings or data."""
+    place = run.board, run.label, run.seed
+    for other in runs(engine):
+        if other.id != run.id and other.used <= run.used and (other.board, other.label, other.seed) == place:
+            return other
+    raise InputError(f"{run.label} has no earlier run on these test examples. Name two runs to compare.")
+
+
 def _names(run: RunRow) -> set[str]:
     places = ("", f"{run.dataset.name}/", f"{run.dataset.benchmark}/")
     seeds = ("", f":{run.seed}")

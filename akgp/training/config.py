@@ -8,7 +8,7 @@ from akgp.schema import Schema
 class TrainingConfig(Schema):
     pretrain_epochs: NonNegativeInt = 2  # stage 1: Eq. 7 alone
     epochs: PositiveInt = 6  # stage 2: Eq. 11
-    batch_size: PositiveInt = 32
+    batch_size: PositiveInt = 32  # at most
     learning_rate: PositiveFloat = 3e-3
     wide_rate: PositiveFloat = 0.1  # its share for the layers that read whole vectors
     classifier_rate: PositiveFloat = 1.0  # the same, where only they can tell open answers apart

@@ -26,6 +26,7 @@ from akgp.training.targets import Targets, targets_of
 
 Stage = Literal["pretrain", "finetune"]
 WARM_UP = 0.05  # of a stage's steps
+LEAST_STEPS, LEAST_BATCH = 16, 4  # a small table gets smaller batches, or its epochs would teach nothing
 
 
 @dataclass(frozen=True)
@@ -101,8 +102,9 @@ class Trainer:
     ) -> float:
         self.network.train()
         shuffled = [examples[index] for index in torch.randperm(len(examples)).tolist()]
-        steps, total = math.ceil(len(examples) / self.config.batch_size), 0.0
-        for step, chunk in enumerate(_chunks(shuffled, self.config.batch_size)):
+        size = min(self.config.batch_size, max(len(examples) // LEAST_STEPS, LEAST_BATCH))
+        steps, total = math.ceil(len(examples) / size), 0.0
+        for step, chunk in enumerate(_chunks(shuffled, size)):
             through = (epoch + (step + 0.5) / steps) / epochs
             for group in optimizer.param_groups:
                 group["lr"] = group["peak"] * min(through / WARM_UP, (1 - through) / (1 - WARM_UP))

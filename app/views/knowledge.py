@@ -11,8 +11,10 @@ from akgp.app.choose import choose_run, require_boards, runs_of
 from akgp.app.display import figures, heading, notice
 from akgp.app.evidence import draw_facts
 from akgp.app.grid import show_table, split_interval
-from akgp.knowledge.diff import Diff, diff, held
+from akgp.evaluation.flips import lacking
+from akgp.knowledge.diff import Diff, diff
 from akgp.knowledge.snapshot import Snapshot
+from akgp.reports.compare import listed
 from akgp.reports.systems import estimate_of
 from akgp.reports.table import Difference, Table
 from akgp.store.flipped import flipped, retrieved
@@ -84,10 +86,8 @@ def _compare(names: Mapping[str, str], runs: Sequence[RunRow]) -> None:
             [run for run in runs if run.snapshot == before], [run for run in runs if run.snapshot == after]
         )
     for name, snapshot, facts in (("Added", after, changes.added), ("Removed", before, changes.removed)):
-        if listed := facts[:LISTED].tolist():
-            show_table(
-                _facts(f"{name}: {len(listed)} of {len(facts):,}", resources.snapshot(snapshot), listed)
-            )
+        if shown := facts[:LISTED].tolist():
+            show_table(_facts(f"{name}: {len(shown)} of {len(facts):,}", resources.snapshot(snapshot), shown))
 
 
 def _flips(befores: Sequence[RunRow], afters: Sequence[RunRow]) -> None:
@@ -131,10 +131,9 @@ def _flips(befores: Sequence[RunRow], afters: Sequence[RunRow]) -> None:
 
 
 def _only_in(run: RunRow, other: RunRow, example_ids: Sequence[str]) -> list[str]:
-    """For each example, the best two facts that `run` retrieved and the other's snapshot lacks."""
+    """For each example, the best facts that `run` retrieved and the other's snapshot lacks."""
     found = retrieved(resources.engine(), run, example_ids).values()
-    shared = held(resources.snapshot(str(other.snapshot)), [fact for facts in found for fact in facts])
-    return ["; ".join([str(f) for f in dict.fromkeys(facts) if f not in shared][:2]) for facts in found]
+    return [listed(facts) for facts in lacking(resources.snapshot(str(other.snapshot)), found)]
 
 
 def _facts(title: str, snapshot: Snapshot, indices: Sequence[int]) -> Table:

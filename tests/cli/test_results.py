@@ -112,6 +112,9 @@ def test_compare_lists_flips_with_the_facts_behind_them(workspace):
     flips = list(csv.DictReader(io.StringIO(akgp("compare", earlier, "full", "--csv"))))
     assert len(flips) == 8
     assert all(flip["After"] in flip["Facts added"] for flip in flips)
+    assert akgp("compare", "full") == text
+    with pytest.raises(InputError, match="no earlier run"):
+        akgp("compare", "baseline")
 
     add_run(workspace, "baseline", dataset=add_dataset(workspace, task=Task.LABEL, split="validation"))
     with pytest.raises(InputError, match="different test examples"):

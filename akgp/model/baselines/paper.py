@@ -11,7 +11,7 @@ from akgp.model.baselines.plain import Baseline
 from akgp.model.batch import Batch, Output, Sizes
 from akgp.model.config import ModelConfig
 from akgp.model.encoder import RelationalConv, RelationEncoder
-from akgp.model.layers import Projection, mlp
+from akgp.model.layers import Projection
 
 NEGATIVES = 64  # N in Eq. 7
 
@@ -28,7 +28,9 @@ class Paper(Baseline):
         self.conv = RelationalConv(width)
         self.shared_space = nn.Linear(config.width, width)
         self.gate = nn.Linear(config.width + width, config.width)
-        self.task = mlp(config.width + width, config.width, config.width)
+        # The paper leaves f_task open. Eq. 7 leaves all m much alike, and this brings out what still differs.
+        self.spread = nn.BatchNorm1d(config.width + width)
+        self.task = nn.Sequential(nn.Linear(config.width + width, config.width), nn.LayerNorm(config.width))
         self._index: Tensor | None = None
 
     def train(self, mode: bool = True) -> Self:
@@ -43,7 +45,8 @@ class Paper(Baseline):
         best, others = self._encode(torch.cat([nearest, negatives])).split([len(m), len(negatives)])
         gated = self.gate(torch.cat([m, best], dim=1)).sigmoid()  # Eq. 6
         cosines = torch.column_stack([(query * normalize(best)).sum(1), query @ normalize(others).T])  # Eq. 7
-        h = self.task(torch.cat([gated, best], dim=1))  # Eq. 8
+        self.spread.train(self.training and len(m) > 1)
+        h = self.task(self.spread(torch.cat([gated, best], dim=1)))  # Eq. 8
         return Output(self.head(h), False, cosines / self.temperature, nearest)
 
     @torch.no_grad()
