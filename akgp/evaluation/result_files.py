@@ -12,7 +12,8 @@ from akgp.evaluation.scorers import Ranking, label_key
 from akgp.tables import DELIMITED, column_name, format_of, read_records, read_table, write_csv
 
 ID = ("question_id", "identifier", "pairid", "id")
-ANSWER = ("answer", "prediction", "label", "caption", "answers")
+PREDICTION = ("prediction", "pred", "predicted", "predicted_answer", "predicted_label", "model_answer")
+ANSWER = ("answer", *PREDICTION, "label", "caption", "answers")
 
 
 def read_results(
@@ -81,7 +82,8 @@ def _rows(path: Path) -> Iterator[tuple[str, Ranking]]:
     # NLVR2's format is two columns with no header.
     headless = len(first) > 1 and not any(first[2:]) and {*ID, *ANSWER}.isdisjoint(map(column_name, first))
     table = read_table(path, ("id", "answer") if headless else None)
-    name, answer = table.require(*ID), table.require(*ANSWER)
+    # Beside a column of predictions, `answer` holds the references.
+    name, answer = table.require(*ID), table.find(*PREDICTION) or table.require(*ANSWER)
     for row in table.rows:
         if answer not in row.cells:
             raise InputError(f"{path}, row {row.number} has no {answer}. Give it one, even if empty.")

@@ -22,6 +22,8 @@ def answering(folder, *ids):
         ("vqa.json", '[\n {"question_id": 1, "answer": 7}, {"question_id": "2", "answer": ""}\n]'),
         ("lines.jsonl", '{"pairID": "2", "prediction": null}\n{"pairID": "1", "prediction": "7"}\n'),
         ("nlvr2.csv", "1,7\n2,\n"),
+        ("beside-references.csv", "id,answer,prediction\n1,True,7\n2,True,\n"),
+        ("beside-labels.csv", "id,label,Predicted label\n1,True,7\n2,True,\n"),
         ("padded.csv", "1,7,\n2,,\n"),
         ("sheet.csv", "\ufeffID;Answer;Confidence\r\n1;7;0,5\r\n2;;\r\n"),
     ],
