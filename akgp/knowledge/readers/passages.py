@@ -17,6 +17,7 @@ MAX_LENGTH = 600  # characters: about what a sentence encoder reads at once
 
 _ENDS_SENTENCE = re.compile(r"""[.!?。]["'”’)\]]?$""")
 _BETWEEN_SENTENCES = re.compile(r"(?<=[.!?。])\s+")
+_HEADER = re.compile(r"\w+([,;|]\w+)+")
 _HEADING = re.compile(r"#+\s+(.+)")
 _BULLET = re.compile(r"^[-*•]\s+")
 _TITLED = re.compile(r"((?:[^\s:.]+ ){0,5}[^\s:.]+): (.+)")
@@ -27,7 +28,8 @@ _OPENING = re.compile(r"(?:(?:An?|The) )?[^\s,.]+(?: [A-Z]\w*)*")
 def recognises(path: Path, start: str) -> bool:
     """Prose, as against the tables that are also named `.txt`."""
     lines = [line.strip() for line in start.split("\n")]
-    prose = "\t" not in lines[0] and any(map(_ENDS_SENTENCE.search, lines))
+    tabular = "\t" in lines[0] or _HEADER.fullmatch(lines[0])
+    prose = not tabular and any(map(_ENDS_SENTENCE.search, lines))
     return format_of(path) == ".md" or (format_of(path) == ".txt" and prose)
 
 

@@ -12,11 +12,12 @@ from akgp.knowledge.config import GraphConfig
 from akgp.knowledge.readers.passages import passage_statements, subject_of
 from akgp.knowledge.spelling import negated
 from akgp.knowledge.statements import ENTITY_LABEL, RELATION_LABEL, Statement, batches
-from akgp.tables import DELIMITED, SUFFIXES, Table, format_of, read_records, read_table
+from akgp.tables import DELIMITED, SUFFIXES, Table, column_name, format_of, read_records, read_table
 
-HEAD = ("head", "subject", "head_id", "node1", "entity1", "e1", "start", "from", "source", "entity", "s", "h")
+# HEAD and TAIL name their columns in pairs.
+HEAD = ("head", "subject", "head_id", "node1", "entity1", "e1", "entity", "from", "source", "start", "s", "h")
 RELATION = ("relation", "predicate", "relation_id", "relationship", "property", "rel", "edge", "p", "r")
-TAIL = ("tail", "object", "tail_id", "node2", "entity2", "e2", "end", "to", "target", "value", "o", "t")
+TAIL = ("tail", "object", "tail_id", "node2", "entity2", "e2", "value", "to", "target", "end", "o", "t")
 NEGATED = ("negated", "is_negated")
 ID = ("id", "entity_id", "relation_id", "qid", "pid", "entity", "relation")
 LABEL = ("label", "name")
@@ -45,7 +46,7 @@ def _missing_header(path: Path) -> tuple[str, ...] | None:
     if format_of(path) not in DELIMITED:
         return None
     first, *others = [cells for _, cells in islice(read_records(path), 1000)] or [[]]
-    known = {cell.lower().replace(" ", "_") for cell in first} & _KNOWN
+    known = set(map(column_name, first)) & _KNOWN
     recurs = any(set(first) & set(cells) - {""} for cells in others)
     if len(known) >= 2 or known & {"relation", "predicate"} or (format_of(path) == ".csv" and not recurs):
         return None
@@ -59,7 +60,10 @@ def _missing_header(path: Path) -> tuple[str, ...] | None:
 
 
 def _triples(table: Table) -> Iterator[Statement]:
-    head, relation, tail = (table.require(*names) for names in (HEAD, RELATION, TAIL))
+    """Names that belong together come first: beside `entity` and `value`, `source` is a citation."""
+    pair = next((pair for pair in zip(HEAD, TAIL, strict=True) if all(map(table.find, pair))), None)
+    head, tail = pair or (table.require(*HEAD), table.require(*TAIL))
+    relation = table.require(*RELATION)
     negation = table.find(*NEGATED)
     for row in table.rows:
         denied = _TRUTH.get(row.get(negation).lower())

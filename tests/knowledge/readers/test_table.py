@@ -20,6 +20,9 @@ def build_files(tmp_path, **files):
     [
         {"facts_csv": "Subject;Predicate;Object;Note\n\nBond;code;007;x\n;;;\nNamibia; code ;NA;\n"},
         {"facts_csv": "source,tail,relation,head\nfilm,007,code,Bond\nISO,NA,code,Namibia\n"},
+        {"facts_csv": "entity,property,value,source\nBond,code,007,film\nNamibia,code,NA,ISO\n"},
+        {"facts_csv": "source,relation,target,start,end\nBond,code,007,1953,2021\nNamibia,code,NA,1990,\n"},
+        {"facts_txt": "head,relation,tail,note\nBond,code,007,Licensed to kill.\nNamibia,code,NA,\n"},
         {"facts_csv": "Bond,code,007\nNamibia,code,NA\n"},
         {"facts_txt": "Bond\tcode\t007\t\nNamibia\tcode\tNA\n"},
         {"facts_tsv": "Q1\tP1\t007\nQ2\tP1\tNA\n", "names_csv": "label,id\nBond,Q1\nNamibia,Q2\ncode,P1\n"},
@@ -29,7 +32,17 @@ def build_files(tmp_path, **files):
             "relations_txt": "0\tcode\n",
         },
     ],
-    ids=["spreadsheet", "other order", "no header", "tabs", "one label table", "numbered from 0"],
+    ids=[
+        "spreadsheet",
+        "other order",
+        "cited",
+        "dated",
+        "full stop",
+        "no header",
+        "tabs",
+        "one label table",
+        "numbered from 0",
+    ],
 )
 def test_ways_to_write_the_same_facts(tmp_path, files):
     assert facts_of(build_files(tmp_path, **files)) == FACTS
