@@ -9,6 +9,7 @@ from akgp.datasets.example import Example, Task
 from akgp.evaluation.links import Links, holds, links_of
 from akgp.knowledge.fact import DESCRIBED_AS, Fact
 from akgp.knowledge.snapshot import Snapshot
+from akgp.knowledge.spelling import relation_words
 from akgp.phrases import phrase_key
 from akgp.runs.prediction import Evidence, Prediction
 
@@ -106,7 +107,7 @@ def _cause_by_distance(distance: int | None) -> Cause:
 
 
 def _key(fact: Fact) -> Fact:
-    return Fact(phrase_key(fact.head), fact.relation, phrase_key(fact.tail))
+    return Fact(phrase_key(fact.head), relation_words(fact.relation), phrase_key(fact.tail))
 
 
 def _touches(path: Evidence, keys: set[str]) -> bool:

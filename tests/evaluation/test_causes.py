@@ -110,3 +110,9 @@ def test_recall_counts_right_answers_too_and_causes_do_not(snapshot):
     assert (diagnosis.answer_recall, diagnosis.support_recall, set(diagnosis.causes)) == (75, 50, {"2", "3"})
     verdicts = diagnose(examples[4:], predictions, [1], snapshot, Task.LABEL)
     assert (verdicts.answer_recall, verdicts.support_recall) == (None, None)
+
+
+@pytest.mark.parametrize("relation", ["Grows in", "grows_in", "/r/GrowsIn"])
+def test_a_supporting_fact_may_spell_its_relation_as_a_graph_file_does(snapshot, relation):
+    example, prediction = case("Australia", CHAIN[1:2], support=[CHAIN[1]._replace(relation=relation)])
+    assert diagnose([example], {"": prediction}, [1], snapshot).support_recall == 100
