@@ -92,8 +92,7 @@ class Bootstrap:
         sums[~self._draws.any(axis=0)] = observed  # a resample of a few groups can be empty
         return Estimate(float(score(observed)[0]), score(sums))
 
-
-def mean_interval(values: Sequence[float] | np.ndarray, groups: Sequence[str]) -> Interval:
-    """The mean of `values`. Pass the differences of two systems' values for a paired interval."""
-    statistics = np.column_stack([values, np.ones(len(values))])
-    return Bootstrap(groups).estimate(statistics, lambda sums: sums[:, 0] / sums[:, 1]).interval
+    def mean(self, values: Sequence[float] | np.ndarray) -> Estimate:
+        """Resample the mean of a value for each example."""
+        statistics = np.column_stack([values, np.ones(len(values))])
+        return self.estimate(statistics, lambda sums: sums[:, 0] / sums[:, 1])

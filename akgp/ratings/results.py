@@ -9,7 +9,7 @@ import numpy as np
 from sqlalchemy import Engine, func, select
 from sqlalchemy.orm import Session
 
-from akgp.evaluation.statistics import Bootstrap, Estimate, Interval
+from akgp.evaluation.statistics import Bootstrap, Interval
 from akgp.ratings.agreement import krippendorff_alpha
 from akgp.ratings.desk import Mark
 from akgp.ratings.pool import State, counted, inattentive
@@ -88,7 +88,7 @@ def results(engine: Engine, study: StudyRow) -> Results:
             credit[at] = automatic
     agreement = np.where(credit >= SCORED_RIGHT, correct, 1 - correct)
     bootstrap = Bootstrap([groups[item] for item in rated])
-    corrects, relevants = ([_percent(bootstrap, row) for row in shares] for shares in (correct, relevant))
+    corrects, relevants = ([bootstrap.mean(100 * row) for row in shares] for shares in (correct, relevant))
     return Results(
         study,
         questions=len(rated),
@@ -117,11 +117,6 @@ def results(engine: Engine, study: StudyRow) -> Results:
         alpha_relevant=krippendorff_alpha([mark.relevant for mark in given] for given in marks.values()),
         raters=raters,
     )
-
-
-def _percent(bootstrap: Bootstrap, shares: np.ndarray) -> Estimate:
-    statistics = np.column_stack([shares, np.ones(len(shares))])
-    return bootstrap.estimate(statistics, lambda sums: 100 * sums[:, 0] / sums[:, 1])
 
 
 def _marks(session: Session, study: StudyRow) -> dict[tuple[int, int], list[Mark]]:

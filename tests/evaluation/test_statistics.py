@@ -5,11 +5,15 @@ from scipy import stats
 
 from akgp.datasets.example import Example, Part, Task
 from akgp.evaluation.scorers import scorer_for
-from akgp.evaluation.statistics import Bootstrap, Estimate, mean_interval
+from akgp.evaluation.statistics import Bootstrap, Estimate
 
 
 def names(count, each=1):
     return [f"picture {i}" for i in range(count) for _ in range(each)]
+
+
+def mean_interval(values, groups):
+    return Bootstrap(groups).mean(values).interval
 
 
 def accuracy(bootstrap, credits):
