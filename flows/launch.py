@@ -7,7 +7,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 from uuid import UUID, uuid4
 
-from akgp.errors import UnavailableError
+from akgp.errors import InputError, UnavailableError
 from akgp.flows.server import temporary_server
 from akgp.workspace.layout import Workspace
 
@@ -29,6 +29,7 @@ def launch(entrypoint: str, **parameters: Any) -> Any:
 
 
 def check_server() -> None:
+    from httpx import HTTPStatusError
     from prefect import get_client
 
     with get_client(sync_client=True) as client:
@@ -37,6 +38,14 @@ def check_server() -> None:
                 f"The Prefect server at {client.api_url.host} does not answer ({type(error).__name__}). "
                 "Start it, or unset PREFECT_API_URL to run without one."
             )
+        try:  # the health check needs no password, and the server's web page passes it too
+            client.hello().json()
+        except (HTTPStatusError, ValueError) as refusal:
+            raise InputError(
+                f"The Prefect server at {client.api_url.host} refuses requests. Check that PREFECT_API_URL "
+                "is its API, as in http://127.0.0.1:4200/api. If it has a password, set "
+                "PREFECT_API_AUTH_STRING to USER:PASSWORD."
+            ) from refusal
 
 
 @contextmanager

@@ -6,15 +6,19 @@ from contextlib import contextmanager
 
 from akgp.errors import UnavailableError
 
+_FULL = (errno.ENOSPC, errno.EDQUOT)
+
 
 @contextmanager
 def full_disk_explained() -> Iterator[None]:
     try:
         yield
-    except OSError as error:
-        if error.errno not in (errno.ENOSPC, errno.EDQUOT):
+    except Exception as error:
+        # safetensors raises an error of its own, with the number only in its text.
+        if not any(getattr(error, "errno", None) == n or f"(os error {n})" in str(error) for n in _FULL):
             raise
+        place = getattr(error, "filename", None)
         raise UnavailableError(
-            f"The disk is full{f' at {error.filename}' if error.filename else ''}. Finished work is kept. "
+            f"The disk is full{f' at {place}' if place else ''}. Finished work is kept. "
             "Free some space (`akgp cache prune`, `dvc gc --workspace`), then run the same command again."
         ) from error

@@ -8,10 +8,12 @@ import threading
 from collections import Counter
 
 import pytest
+from safetensors import SafetensorError
 from typer.testing import CliRunner
 
 from akgp.cli import cli
 from akgp.errors import InputError, UnavailableError
+from akgp.flows.launch import check_server
 from akgp.flows.server import temporary_server
 from tests.pipeline.project import DIETS, write_facts
 from tests.store.servers import free_port
@@ -96,6 +98,7 @@ def test_an_evaluation_waits_for_its_turn(project, experiment):
     ("fault", "raised", "message", "attempts"),
     [
         (OSError(errno.ENOSPC, os.strerror(errno.ENOSPC)), UnavailableError, "disk is full", 3),
+        (SafetensorError("I/O error: No space left on device (os error 28)"), UnavailableError, "is full", 3),
         (InputError("a bad picture"), InputError, "a bad picture", 1),
     ],
 )
@@ -131,6 +134,18 @@ def test_an_unreachable_database_loses_no_run_and_shows_no_password(project, exp
     assert "127.0.0.1" in str(failure.value) and "UnavailableError" in recorded
     assert password not in f"{failure.value} {recorded}"
     assert {row["variant"]: row["seeds"] for row in project.leaderboard()}["baseline"] == 2
+
+
+def test_a_server_that_wants_a_password_says_so(monkeypatch):
+    from prefect.settings import PREFECT_API_AUTH_STRING, PREFECT_API_URL, temporary_settings
+
+    password = f"akgp:{secrets.token_hex(8)}"
+    monkeypatch.setenv("PREFECT_SERVER_API_AUTH_STRING", password)
+    with temporary_server() as address, temporary_settings({PREFECT_API_URL: address}):
+        with pytest.raises(InputError, match="PREFECT_API_AUTH_STRING"):
+            check_server()
+        with temporary_settings({PREFECT_API_AUTH_STRING: password}):
+            check_server()
 
 
 def test_a_model_that_cannot_be_downloaded_is_one_message_and_a_passing_fault(project, tmp_path):
