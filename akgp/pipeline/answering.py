@@ -1,6 +1,7 @@
 """Asking a trained run. The model stays in memory, so only the first call is slow."""
 
 from collections.abc import Sequence
+from contextlib import chdir
 from functools import lru_cache
 from os import PathLike
 from pathlib import Path
@@ -36,6 +37,7 @@ class Answered(NamedTuple):
 
 
 class _Model(NamedTuple):
+    workspace: Path
     run: Path
     dataset: Path
     snapshot: Path | None
@@ -56,7 +58,7 @@ def ask(
     files = [_read(picture if isinstance(picture, bytes) else Path(picture)) for picture in given]
     model = _find(run, graph)
     _check_count(model, len(files), "You gave")
-    return _predictor(model).predict([files], [question.strip()])[0]
+    return _answer(model, [files], [question.strip()])[0]
 
 
 def predict(table: str | PathLike[str], run: str | None = None, graph: str | None = None) -> list[Answered]:
@@ -68,8 +70,13 @@ def predict(table: str | PathLike[str], run: str | None = None, graph: str | Non
     for start in trange(0, len(questions), ROWS_AT_ONCE, desc="Answering", unit_scale=ROWS_AT_ONCE, delay=2):
         rows = questions[start : start + ROWS_AT_ONCE]
         files = [[_read(picture) for picture in row.pictures] for row in rows]
-        predictions += _predictor(model).predict(files, [row.text for row in rows])
+        predictions += _answer(model, files, [row.text for row in rows])
     return list(map(Answered, questions, predictions))
+
+
+def _answer(model: _Model, files: list[list[bytes]], texts: list[str]) -> list[Prediction]:
+    with chdir(model.workspace):  # a pretrained model's folder may be relative to it
+        return _predictor(model).predict(files, texts)
 
 
 def _read(picture: Path | bytes) -> bytes:
@@ -100,7 +107,7 @@ def _find(name: str | None, graph: str | None) -> _Model:
         if snapshot is None:
             raise InputError(f"{run.record.variant} reads no graph. Name another run, or give no graph.")
         snapshot = kept(workspace, Outputs(workspace.root), "snapshots", graph)
-    return _Model(run.folder, workspace.dataset(lineage.dataset), snapshot)
+    return _Model(workspace.root, run.folder, workspace.dataset(lineage.dataset), snapshot)
 
 
 def _check_count(model: _Model, count: int, subject: str) -> None:

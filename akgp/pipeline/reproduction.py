@@ -1,6 +1,7 @@
 """Making a stored run again from its own record, to see whether it gives the same answers."""
 
 import tempfile
+from contextlib import chdir
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -30,7 +31,7 @@ def reproduce(workspace: Workspace, run: Run) -> Reproduction:
         record.seed,
         parse(Settings, record.settings, f"The settings of run {record.id}"),
     )
-    with tempfile.TemporaryDirectory() as scratch:
+    with chdir(workspace.root), tempfile.TemporaryDirectory() as scratch:
         again = execute(spec, RunStore(Path(scratch)))
         before, after, now = run.predictions(), again.predictions(), again.record.lineage
     return Reproduction(

@@ -27,7 +27,8 @@ def finish(workspace: Workspace, outputs: Outputs) -> str:
     archive(workspace, outputs, stored - named)
     # With nothing new, opening SQL and drawing the table would take longer than all the other stages.
     database = workspace.database_url, (workspace.state / "akgp.db").exists()
-    key = hash_values(database, sorted(stored), sorted(named), hash_code(*_TABLE_CODE))
+    shown = sorted(stored), sorted(named), outputs.names("datasets")
+    key = hash_values(database, shown, hash_code(*_TABLE_CODE))
     memo = workspace.state / "summary.txt"
     if memo.exists() and (text := memo.read_text(encoding="utf-8")).startswith(key):
         return text.removeprefix(key)

@@ -3,6 +3,8 @@
 import csv
 import json
 import shlex
+import shutil
+from dataclasses import replace
 
 import pytest
 from typer.testing import CliRunner
@@ -12,7 +14,11 @@ from akgp.cli import cli
 from akgp.errors import InputError
 from akgp.knowledge.fact import Fact
 from akgp.pipeline import answering, stages
+from akgp.pipeline.plan import plan
+from akgp.pipeline.results import finish
+from akgp.runs.run import RunStore
 from akgp.workspace.outputs import Outputs
+from akgp.workspace.params import Params
 from tests.pipeline.project import DIETS, TRAIN, write_facts, write_table
 
 ANIMAL, FOOD = list(DIETS.items())[TRAIN]
@@ -53,6 +59,22 @@ def test_a_fact_added_after_training_counts_without_retraining(project):
     stages.make_snapshot(project.workspace, Outputs(project.root), "default")
     assert akgp.ask(PICTURE, "What does the koala eat?").answer != "eucalyptus"
     assert akgp.ask(PICTURE, "What does the koala eat?", graph="default").answer == "eucalyptus"
+
+
+def test_a_model_in_the_workspace_is_found_from_a_subfolder(project):
+    shutil.copytree(Params.load(project.root).features.text, project.root / "models/words")
+    project.edit({"features.text": "models/words", "variants": ["baseline"]})
+    (job,) = plan(project.workspace, Outputs(project.root))
+    run = job.execute(RunStore(project.workspace.runs)).record.id
+    below = replace(project, name=f"{project.name}/raw", env={"HF_HUB_OFFLINE": "1"})
+    assert "confidence" in below.run("akgp", "ask", f"pictures/{TRAIN}.png", QUESTION, "--run", run)
+
+
+def test_the_printed_table_follows_a_renamed_dataset(project):
+    outputs = Outputs(project.root)
+    finish(project.workspace, outputs)
+    (outputs.current("datasets") / "custom").rename(outputs.current("datasets") / "diets")
+    assert "diets, split test" in finish(project.workspace, outputs)
 
 
 def test_predict_answers_a_table_in_order_and_keeps_text_from_becoming_a_formula(project, monkeypatch):
