@@ -127,8 +127,11 @@ def _graphs(root: Path, arguments: Sequence[str]) -> dict[str, list[Path]]:
 
 
 def _located(root: Path, given: str) -> Path:
-    """Relative to the workspace if it lies inside, so that it moves with it, and else absolute."""
+    """Relative to the workspace if it lies inside, so that it moves with it, and else absolute.
+
+    The workspace's own `demo` stays absolute, or it would be read as the demo's facts.
+    """
     path = Path(os.path.abspath(Path(given).expanduser()))  # noqa: PTH100 - a link keeps its name, which tells the format
     if not path.exists():
         raise InputError(f"{given} does not exist. Check the path.")
-    return path.relative_to(root) if path.is_relative_to(root) else path
+    return path.relative_to(root) if path.is_relative_to(root) and path != root / DEMO_FACTS else path

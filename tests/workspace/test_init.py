@@ -53,6 +53,12 @@ def test_files_merge_by_label_and_paths_no_longer_depend_on_the_current_folder(r
     )
 
 
+def test_a_graph_folder_named_demo_is_not_the_demo(root):
+    Path("demo").mkdir()
+    sources = draft_params(root.parent, graphs=["./demo", "demo"]).graphs["default"].sources
+    assert sources == (root.parent / "demo", Path("demo"))
+
+
 def test_splits(root):
     def splits(benchmarks, split):
         return {name: entry.split for name, entry in draft_params(root, benchmarks, split).datasets.items()}
