@@ -7,7 +7,7 @@ RUN apt-get update \
 
 # torch from PyPI carries CUDA, so the same image serves the `gpu` profile.
 COPY . /src
-RUN pip install --no-cache-dir "/src[postgres,ray,s3]"
+RUN pip install --no-cache-dir --constraint /src/constraints.txt "/src[postgres,ray,s3]"
 
 # A named volume takes its owner from the folder that it is first mounted on.
 RUN useradd --create-home --uid 1000 akgp \
