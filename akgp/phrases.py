@@ -45,9 +45,12 @@ _SINGULARS = {
 }
 
 _APOSTROPHE = re.compile(r"['’]s\b|['’]|(?<=\d),(?=\d{3}\b)")
-# Signs and decimal points stay, so that -5 is not 5, 1.5 is not 1 5, and C++ is not C.
+_BARE_POINT = re.compile(r"(?<![^\s-])\.(?=\d)")
+# Signs and decimal points stay, so that -5 is not 5, 1.5 is not 1 5, C++ is not C, and O- is not O.
 _LETTER = r"""[^\s!"$%&()*,\-./:;<=>?@\[\\\]^_`{|}~¡¿«»\u2000-\u206f、。]"""
-_WORD = re.compile(rf"(?:(?<!\S)-(?=\d))?{_LETTER}+(?:(?<=\d)\.(?=\d){_LETTER}+)*")
+_WORD = re.compile(
+    rf"(?<!\S)[a-z]{{1,2}}-(?=\.?\s*$)|(?:(?<!\S)-(?=\d))?{_LETTER}+(?:(?<=\d)\.(?=\d){_LETTER}+)*"
+)
 
 
 @lru_cache(maxsize=1 << 17)
@@ -66,7 +69,7 @@ def singular(word: str) -> str:
 def words(text: str) -> list[str]:
     """The words of a text: lower-case, singular, and without punctuation or possessives."""
     plain = _APOSTROPHE.sub("", unicodedata.normalize("NFKC", text).lower())
-    return [singular(word) for word in _WORD.findall(plain)]
+    return [singular(word) for word in _WORD.findall(_BARE_POINT.sub("0.", plain))]
 
 
 def phrase_key(text: str) -> str:

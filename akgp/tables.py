@@ -26,6 +26,8 @@ SUFFIXES = (*DELIMITED, ".json", ".jsonl", ".ndjson", ".parquet")
 _JSON = json.JSONDecoder(parse_int=str, parse_float=str)
 _QUOTED = r"'[^']*'|\"[^\"]*\""
 _PRINTED_LIST = re.compile(rf"\[((?:{_QUOTED}),?\s*)+\]")  # how pandas saves a list in CSV
+_OPEN_CELL = re.compile(r'(^|\t)"([^"\t]|"")*\Z')
+_REST_OF_CELL = re.compile(r'([^"\t]|"")*("(\t|\s*\Z)|\Z)')
 _FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
 _NUMBER = re.compile(r"[+-]?\d+(\.\d+)?")
 
@@ -125,7 +127,7 @@ def read_records(path: Path) -> Iterator[tuple[int, list[str]]]:
         first = re.sub(r'"[^"]*"', "", next(filter(str.strip, head), ""))
         delimiter = "\t" if "\t" in first else max(",;|", key=first.count)
         lines = chain(head, file)
-        records = map(_split_tabs, lines) if delimiter == "\t" else _split(lines, delimiter)
+        records = map(_split_tabs, _tab_rows(lines)) if delimiter == "\t" else _split(lines, delimiter)
         number = 0
         try:
             for number, record in enumerate(records, start=1):
@@ -139,6 +141,17 @@ def read_records(path: Path) -> Iterator[tuple[int, list[str]]]:
 
 def _split(lines: Iterable[str], delimiter: str) -> Iterator[list[str]]:
     return csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
+
+
+def _tab_rows(lines: Iterable[str]) -> Iterator[str]:
+    """A spreadsheet quotes a cell with line breaks. A line that starts no new cell carries that one on."""
+    row = ""
+    for line in lines:
+        if row and not ('"' in row and _OPEN_CELL.search(row) and _REST_OF_CELL.match(line)):
+            yield row
+            row = ""
+        row += line
+    yield row
 
 
 def _split_tabs(line: str) -> list[str]:

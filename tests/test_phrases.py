@@ -13,6 +13,7 @@ from akgp.phrases import phrase_key, singular, words
         ("coloring the lips", "coloring lip"),
         ("women’s shoes", "woman shoe"),
         ("1,000", "1000"),
+        ("-.5", "-0.5"),
         ("cafe\u0301", "Café"),
     ],
 )
@@ -26,6 +27,8 @@ def test_these_match(one, other):
         ("-5", "5"),
         ("1.5", "1 5"),
         ("C++", "C"),
+        ("type O-", "type O"),
+        (".5", "5"),
         ("vitamin A", "vitamin"),
         ("007", "7"),
         ("?", "!"),

@@ -100,3 +100,9 @@ def test_written_text_never_runs_as_a_formula():
     file = io.StringIO()
     write_csv(file, ["=a"], [["=1+1", "@x", " +A1", "-2+3", "-2.5", -3, "a=b"]])
     assert file.getvalue() == "'=a\r\n'=1+1,'@x,' +A1,'-2+3,-2.5,-3,a=b\r\n"
+
+
+def test_a_quoted_cell_of_a_tsv_keeps_its_lines_and_a_stray_quote_joins_none(tmp_path):
+    data = b'id\ttext\n1\t"one\n\n""two""\nthree"\n2\t"stray\n3\tplain\n'
+    rows = rows_of(tmp_path / "table.tsv", data)
+    assert [row.get("text") for row in rows] == ['one\n\n"two"\nthree', '"stray', "plain"]

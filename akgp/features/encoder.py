@@ -10,6 +10,8 @@ from akgp.features.config import Precision
 from akgp.features.hub import resolve
 from akgp.features.runtime import Runtime
 
+PREPROCESSING = 1  # part of every cache's key: raise it with any change to what a frozen model gives
+
 
 class FrozenEncoder:
     """A pretrained model that is loaded only when something is missing from its caches."""
@@ -20,7 +22,7 @@ class FrozenEncoder:
         self.pretrained = resolve(name)
         self.runtime = Runtime.choose(precision)
         self.int8 = self.large and self.runtime.int8
-        self.tag = f"{self.pretrained.tag} {self.runtime.tag}{'-int8' if self.int8 else ''}"
+        self.tag = f"{self.pretrained.tag} v{PREPROCESSING} {self.runtime.tag}{'-int8' if self.int8 else ''}"
 
     def load(self, kind: str, **options: object) -> Any:
         """Load one of the model's parts with the `transformers` class named `kind`."""

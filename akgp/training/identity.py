@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from akgp.datasets.dataset import Dataset
+from akgp.errors import InputError
 from akgp.features.hub import Pretrained, resolve
 from akgp.features.runtime import Runtime
 from akgp.hashing import hash_code, hash_values
@@ -12,7 +13,10 @@ from akgp.model.variants import variant_named
 from akgp.runs.record import Lineage, RunRecord
 from akgp.training.spec import RunSpec, Settings
 
-RUN_CODE = ("features", "model", "training", "phrases.py", "evaluation/scorers.py", "datasets/pictures.py")
+RUN_CODE = (
+    *("features", "model", "training", "phrases.py", "knowledge/fact.py"),
+    *("evaluation/scorers.py", "evaluation/vqa.py", "datasets/pictures.py", "datasets/splits.py"),
+)
 
 
 def settings_read(spec: RunSpec) -> dict[str, Any]:
@@ -59,5 +63,11 @@ def pinned_settings(record: RunRecord) -> Settings:
     settings = Settings.model_validate(record.settings)
     tags = {tag.partition("@")[0]: tag for tag in record.lineage.models}
     names = settings.features.model_dump(include={"vision", "text", "backbone"})
+    for name in names.values():
+        if name and Path(name).is_dir() and resolve(name).tag not in record.lineage.models:
+            raise InputError(
+                f"The model in {name} has changed since run {record.id[:8]} was trained. "
+                "Put it back, or train again with `dvc repro`."
+            )
     pinned = {role: tags[name] for role, name in names.items() if name in tags and not Path(name).is_dir()}
     return settings.model_copy(update={"features": settings.features.model_copy(update=pinned)})

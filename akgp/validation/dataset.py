@@ -11,7 +11,7 @@ from tqdm import tqdm
 from akgp.datasets.benchmarks import benchmark_named
 from akgp.datasets.config import DatasetConfig
 from akgp.datasets.dataset import Dataset, write_dataset
-from akgp.datasets.example import Example
+from akgp.datasets.example import Example, Part
 from akgp.datasets.pictures import open_picture, read_picture
 from akgp.datasets.source import Source
 from akgp.datasets.splits import with_validation, without_overlap
@@ -52,6 +52,7 @@ def build_dataset(config: DatasetConfig, out: Path, report: Path) -> Dataset:
     ]
     validate(title, late, report, outcomes)
 
+    taught = {answer for example in examples if example.part != Part.TEST for answer in example.answers}
     by_name = {picture.name: files[given] for given, picture in decoded.items()}
     return write_dataset(
         out,
@@ -60,7 +61,7 @@ def build_dataset(config: DatasetConfig, out: Path, report: Path) -> Dataset:
         benchmark=config.benchmark,
         split=config.split,
         task=source.task,
-        labels=source.labels,
+        labels=tuple(label for label in source.labels if label in taught),  # test rows reach no model
         missing=len(source.entries) - len(complete),
         dropped=len(complete) - len(examples),
     )

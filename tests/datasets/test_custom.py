@@ -90,6 +90,8 @@ def test_category_and_supporting_fact(table):
         ("image,answer\n1,a\n", "no column named question"),
         ("url,question,answer\n1,?,a\n", "no column named image"),
         ("image,question,answer\n", "no rows"),
+        ("image,claim,label\n1,It is red.,yes\n", "rename claim to text"),
+        ("image,question,answer1,answer2,label\n1,?,cat,dog,1\n", "name them choice1"),
         ('image,question,answers\n1,?,[{"answer": "a"}]\n', "row 2 holds an object"),
         ("image,question,answer,split\n1,?,a,test\n2,?,a,holdout\n", "row 3: the split is 'holdout'"),
         ("image,question,answer,split\n1,?,a,train\n2,?,a,val\n", "no test rows"),

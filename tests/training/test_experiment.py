@@ -1,11 +1,14 @@
 import random
+import shutil
 from dataclasses import replace
 
 import pytest
 
 from akgp.datasets.dataset import Dataset, write_dataset
 from akgp.datasets.example import Part, Task
+from akgp.errors import InputError
 from akgp.evaluation.scorers import scorer_of
+from akgp.features.hub import resolve
 from akgp.knowledge.fact import Fact
 from akgp.knowledge.snapshot import Snapshot, snapshot_from_facts
 from akgp.model.variants import VARIANTS
@@ -171,3 +174,14 @@ def test_oracle_needs_supporting_facts(spec_of, tmp_path):
     toy = Dataset(spec_of("full").dataset)
     bare = rewritten(toy, tmp_path / "bare", lambda example: replace(example, support=()))
     assert (applies("oracle", toy), applies("oracle", bare), applies("full", bare)) == (True, False, True)
+
+
+def test_a_run_refuses_a_local_model_that_has_changed(spec_of, store, tmp_path):
+    spec = spec_of("baseline")
+    text = shutil.copytree(spec.settings.features.text, tmp_path / "text")
+    features = spec.settings.features.model_copy(update={"text": str(text)})
+    run = execute(replace(spec, settings=spec.settings.model_copy(update={"features": features})), store)
+    (text / "special_tokens_map.json").write_text("{}")
+    resolve.cache_clear()
+    with pytest.raises(InputError, match="has changed since run"):
+        asked_again(run, spec)

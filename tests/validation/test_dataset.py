@@ -105,3 +105,11 @@ def test_the_report_shows_text_as_text_and_loads_nothing(tmp_path, rows):
     assert "&lt;script&gt;" in page
     assert "<script" not in page
     assert "http" not in page
+
+
+def test_a_label_that_only_test_rows_have_is_no_class_of_the_model(tmp_path, rows):
+    labelled = [
+        {"image": row["image"], "split": row["split"], "label": "zebra" if row["split"] == "test" else "cat"}
+        for row in rows
+    ]
+    assert build(tmp_path, labelled).manifest.labels == ("cat",)

@@ -105,6 +105,11 @@ def _open(path: Path) -> Table:
 def _targets(table: Table) -> tuple[Task, list[str]]:
     """The name of the answers' column tells the task. There may be several: `answer1`, `answer2`."""
     found = {task: [c for c in table.columns if re.fullmatch(rf"{task}s?(_?\d+)?", c)] for task in Task}
+    if table.find("answer1", "answer_1") and (other := table.find("answer", "label")):
+        raise InputError(
+            f"{table.path} has numbered answers and also {other}. Every answer column counts as right, so if "
+            "the numbered ones are choices, name them choice1, choice2. If not, remove one of the two."
+        )
     task = next((task for task in Task if found[task]), Task.ANSWER)
     return task, found[task] or [table.require(*Task)]
 
@@ -121,7 +126,20 @@ def _queries(table: Table, task: Task) -> list[tuple[Example, Row]]:
         queries.append((Example(name, Part.TEST, pictures, words, (), group=pictures[0]), row))
     if not queries:
         raise InputError(f"{table.path} has no rows under its header. Add some.")
+    if task == Task.LABEL and not text:
+        _refuse_unread_sentences(table, [row for _, row in queries], columns)
     return queries
+
+
+def _refuse_unread_sentences(table: Table, rows: list[Row], pictures: list[str]) -> None:
+    """Labels may go without text, but a column of sentences is likelier the text under another name."""
+    for column in table.columns:
+        read = column in pictures or column.startswith(("label", "fact_", "category"))
+        if not read and sum(len(row.get(column).split()) > 2 for row in rows) > len(rows) / 2:
+            raise InputError(
+                f"{table.path} has sentences under {column}, and no column named text. If the labels are "
+                f"about them, rename {column} to text. If not, remove it."
+            )
 
 
 def _picture_name(cell: str) -> str:

@@ -15,9 +15,37 @@ from akgp.knowledge.statements import ENTITY_LABEL, RELATION_LABEL, Statement, b
 from akgp.tables import DELIMITED, SUFFIXES, Table, column_name, format_of, read_records, read_table
 
 # HEAD and TAIL name their columns in pairs.
-HEAD = ("head", "subject", "head_id", "node1", "entity1", "e1", "entity", "from", "source", "start", "s", "h")
+HEAD = (
+    "head",
+    "subject",
+    "head_id",
+    "node1",
+    "entity1",
+    "e1",
+    "entity",
+    "from",
+    "source",
+    "start",
+    "src",
+    "s",
+    "h",
+)
 RELATION = ("relation", "predicate", "relation_id", "relationship", "property", "rel", "edge", "p", "r")
-TAIL = ("tail", "object", "tail_id", "node2", "entity2", "e2", "value", "to", "target", "end", "o", "t")
+TAIL = (
+    "tail",
+    "object",
+    "tail_id",
+    "node2",
+    "entity2",
+    "e2",
+    "value",
+    "to",
+    "target",
+    "end",
+    "dst",
+    "o",
+    "t",
+)
 NEGATED = ("negated", "is_negated")
 ID = ("id", "entity_id", "relation_id", "qid", "pid", "entity", "relation")
 LABEL = ("label", "name")
