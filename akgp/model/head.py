@@ -13,10 +13,11 @@ class Head(nn.Module):
     def __init__(self, sizes: Sizes, config: ModelConfig) -> None:
         super().__init__()
         self.classes = nn.Sequential(nn.Dropout(config.dropout), nn.Linear(config.width, sizes.answers))
-        self.trust = nn.Parameter(torch.tensor(0.5))  # in the backbone's own scores of the labels
+        # What the backbone's score of one label says of each: its `maybe` means little, its `yes` much.
+        self.trust = nn.Parameter(torch.eye(0 if sizes.open_answers else sizes.answers) / 2)
 
     def forward(self, h: Tensor, votes: Tensor | None = None) -> Tensor:
-        return self.classes(h) if votes is None else self.classes(h) + self.trust * votes
+        return self.classes(h) if votes is None else self.classes(h) + votes @ self.trust
 
 
 def task_loss(logits: Tensor, credits: Tensor) -> Tensor:
