@@ -30,7 +30,7 @@ def measure(smoke: bool) -> list[Row]:
         raise UnavailableError("This machine has no GPU.")
     if smoke:
         return [*answer_rows((4,), (2,)), *encode_rows((4,), (2,))]
-    return [*answer_rows((483, 2048), (16, 64, 128, 256)), *encode_rows((500, 5000), (64, 256))]
+    return [*answer_rows((483, 2048), (64, 128, 256)), *encode_rows((500, 5000), (64, 256))]
 
 
 def encode_rows(counts: tuple[int, ...], batch_sizes: tuple[int, ...]) -> list[Row]:

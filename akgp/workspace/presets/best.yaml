@@ -7,15 +7,18 @@ all:
 fvqa:
   model: {width: 256, pool: 192}
 okvqa:
-  features:
-    backbone: HuggingFaceTB/SmolVLM-500M-Instruct
+  features: &backbone {backbone: HuggingFaceTB/SmolVLM-500M-Instruct}
   variants:
     [backbone, baseline, krisp, gkn, paper, encoder, retrieval, alignment, full, no-graph, no-image,
-     shuffled-graph, oracle, generative, generative-no-graph]
-snli-ve: &statements
+     shuffled-graph, generative, generative-no-graph]
+nlvr2: &statements  # no backbone, as SmolVLM was probably trained on NLVR2
   model: {pool: 24}
   training: {pretrain_epochs: 0, epochs: 4, wide_rate: 0.3}
-nlvr2: *statements
+snli-ve:
+  <<: *statements
+  features: *backbone
+  variants:
+    [backbone, baseline, krisp, gkn, paper, encoder, retrieval, alignment, full, no-graph, no-image, shuffled-graph]
 demo:
   features: {prompt: "{} flag emoji", concepts: 256}
   training: {wide_rate: 0.02}
