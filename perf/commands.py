@@ -24,7 +24,7 @@ WARM = (
     ("akgp", "explain", "full"),
     ("akgp", "compare", "baseline", "full"),
     ("akgp", "report"),
-    ("akgp", "graph", "info", "outputs/data/snapshots/default"),
+    ("akgp", "graph", "info", "outputs/data/snapshots/demo"),
     ("akgp", "cache", "list"),
     ("dvc", "metrics", "show"),
 )

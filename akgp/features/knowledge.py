@@ -118,7 +118,7 @@ class Subgraphs:
                 guesses=[guess.text for guess in guesses],
                 guess_vectors=perception.vectors([guess.text for guess in guesses]),
                 guess_scores=torch.tensor([guess.log_probability for guess in guesses], device=graph.device),
-                closeness=cosines[row],
+                closeness=next(cosines),
             )
 
 

@@ -4,6 +4,8 @@ Entities are scored once, and a fact's score is gathered from its two ends. No f
 of its own, so a fact added after training is found like any other.
 """
 
+from collections.abc import Iterator
+
 import torch
 from torch import Tensor
 
@@ -15,9 +17,9 @@ CROWDING = 0.15  # what a path loses, by the log of its rank among those that sh
 BRIDGES = 8  # one-hop paths that are followed further
 
 
-def closeness(vectors: Tensor, queries: Tensor) -> Tensor:
-    """[queries, entities]: cosines, in one product at the precision in which `vectors` are held."""
-    return (queries.to(vectors.dtype) @ vectors.T).float()
+def closeness(vectors: Tensor, queries: Tensor) -> Iterator[Tensor]:
+    """Each query's cosines with all entities, from one product at the precision of `vectors`."""
+    return (row.float() for row in queries.to(vectors.dtype) @ vectors.T)
 
 
 def best_edges(

@@ -114,7 +114,7 @@ def test_compare_lists_flips_with_the_facts_behind_them(workspace):
     assert all(flip["After"] in flip["Facts added"] for flip in flips)
     assert akgp("compare", "full") == text
     with pytest.raises(InputError, match="no earlier run"):
-        akgp("compare", "baseline")
+        akgp("compare", "no-graph")
 
     add_run(workspace, "baseline", dataset=add_dataset(workspace, task=Task.LABEL, split="validation"))
     with pytest.raises(InputError, match="different test examples"):
@@ -139,9 +139,12 @@ def test_an_exported_run_imports_with_the_same_score(empty, options, file):
 
 def test_export_gives_the_scored_form_unless_raw(empty):
     add_run(
-        empty, "backbone", dataset=add_dataset(empty, benchmark="okvqa", split="val"), answers={"40": "Dogs."}
+        empty,
+        "backbone",
+        dataset=add_dataset(empty, benchmark="okvqa", split="val"),
+        answers={"40": "Bananas."},
     )
-    for option, answer in (([], "dog"), (["--raw"], "Dogs.")):
+    for option, answer in (([], "banana"), (["--raw"], "Bananas.")):
         akgp("export", "backbone", "a.json", *option)
         assert json.loads((empty.root / "a.json").read_text()) == [{"question_id": 40, "answer": answer}]
 
