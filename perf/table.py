@@ -50,8 +50,8 @@ def measure(smoke: bool) -> list[Row]:
         training, runs = timed(lambda: [execute(spec, RunStore(Path(folder))) for spec in specs])
         few, many = (_peer_seconds(dataset, count) for count in (SAMPLE // 4, SAMPLE // 4 + SAMPLE))
         counts = dataset.manifest.counts
+        passes = sum(len(run.record.curve) * counts[Part.TRAIN] + counts[Part.TEST] for run in runs)
     rate = (many - few) / SAMPLE  # the difference leaves out loading the models
-    passes = sum(len(run.record.curve) * counts[Part.TRAIN] + counts[Part.TEST] for run in runs)
     note = f"peer scaled from {SAMPLE} examples at {rate:.3f} s each to {passes:,}, validation left out"
     size = f"{len(specs)} runs"
     return [
