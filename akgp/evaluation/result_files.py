@@ -81,9 +81,9 @@ def result_suffix(benchmark: str) -> str:
 def _rows(path: Path) -> Iterator[tuple[str, Ranking]]:
     top = [cells for _, cells in islice(read_records(path), 5)] if format_of(path) in DELIMITED else []
     # NLVR2's format is two columns with no header. One further down means that a title stands above it.
-    first, titled = top[0] if top else [], any(column_name(cells[0]) in ID for cells in top)
-    plain = len(first) > 1 and not any(first[2:]) and {*ID, *ANSWER}.isdisjoint(map(column_name, first))
-    headless = plain and not titled
+    first = top[0] if top else []
+    names = map(column_name, [*first, *(cells[0] for cells in top)])
+    headless = len(first) > 1 and not any(first[2:]) and {*ID, *ANSWER}.isdisjoint(names)
     table = read_table(path, ("id", "answer") if headless else None)
     # Beside a column of predictions, `answer` holds the references.
     name, answer = table.require(*ID), table.find(*PREDICTION) or table.require(*ANSWER)

@@ -14,38 +14,13 @@ from akgp.knowledge.spelling import negated
 from akgp.knowledge.statements import ENTITY_LABEL, RELATION_LABEL, Statement, batches
 from akgp.tables import DELIMITED, SUFFIXES, Table, column_name, format_of, read_records, read_table
 
-# HEAD and TAIL name their columns in pairs.
-HEAD = (
-    "head",
-    "subject",
-    "head_id",
-    "node1",
-    "entity1",
-    "e1",
-    "entity",
-    "from",
-    "source",
-    "start",
-    "src",
-    "s",
-    "h",
+ENDS = (
+    *(("head", "tail"), ("subject", "object"), ("head_id", "tail_id"), ("node1", "node2")),
+    *(("entity1", "entity2"), ("e1", "e2"), ("entity", "value"), ("from", "to"), ("source", "target")),
+    *(("start", "end"), ("src", "dst"), ("s", "o"), ("h", "t")),
 )
+HEAD, TAIL = zip(*ENDS, strict=True)
 RELATION = ("relation", "predicate", "relation_id", "relationship", "property", "rel", "edge", "p", "r")
-TAIL = (
-    "tail",
-    "object",
-    "tail_id",
-    "node2",
-    "entity2",
-    "e2",
-    "value",
-    "to",
-    "target",
-    "end",
-    "dst",
-    "o",
-    "t",
-)
 NEGATED = ("negated", "is_negated")
 ID = ("id", "entity_id", "relation_id", "qid", "pid", "entity", "relation")
 LABEL = ("label", "name")
@@ -89,7 +64,7 @@ def _missing_header(path: Path) -> tuple[str, ...] | None:
 
 def _triples(table: Table) -> Iterator[Statement]:
     """Names that belong together come first: beside `entity` and `value`, `source` is a citation."""
-    pair = next((pair for pair in zip(HEAD, TAIL, strict=True) if all(map(table.find, pair))), None)
+    pair = next((pair for pair in ENDS if all(map(table.find, pair))), None)
     head, tail = pair or (table.require(*HEAD), table.require(*TAIL))
     relation = table.require(*RELATION)
     negation = table.find(*NEGATED)
