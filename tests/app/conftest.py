@@ -1,5 +1,8 @@
+import shutil
+from pathlib import Path
+
 import pytest
-from playwright.sync_api import expect
+from playwright.sync_api import expect, sync_playwright
 
 from perf.browser import chromium
 from tests.store.conftest import workspace  # noqa: F401
@@ -13,6 +16,9 @@ PATIENCE = 30_000  # ms
 def browser():
     """For one module, because Playwright's event loop would get in the way of other tests' own."""
     expect.set_options(timeout=PATIENCE)
+    with sync_playwright() as playwright:
+        if not (shutil.which("chromium") or Path(playwright.chromium.executable_path).exists()):
+            pytest.skip("Chromium is not installed")
     with chromium() as started:
         yield started
 
