@@ -51,6 +51,7 @@ def main() -> None:
     """A passing fault has its own exit status, so that a scheduler knows to try again."""
     gc.set_threshold(200_000)  # imports make many objects and little garbage
     atexit.register(gc.freeze)  # and collecting them at exit frees nothing that the exit would not
+    sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
     warnings.filterwarnings("ignore", "`torch.jit.script` is deprecated")  # importing PyG calls it
     try:
         with full_disk_explained():

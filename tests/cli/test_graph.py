@@ -1,10 +1,15 @@
 import json
+import os
+import subprocess
+import sys
+from pathlib import Path
 
 import pytest
 from typer.testing import CliRunner
 
 from akgp.cli.graph import graph
 from akgp.errors import InputError
+from akgp.knowledge.snapshot import snapshot_from_facts
 from tests.knowledge.sources import conceptnet, spreadsheet, write
 
 
@@ -36,3 +41,9 @@ def test_build_describe_search_and_compare_outside_a_workspace(tmp_path, monkeyp
 def test_a_bad_option_is_an_input_error():
     with pytest.raises(InputError, match="--language"):
         run("build", "dump.csv", "--out", "out", "--language", "English")
+
+
+def test_any_name_prints_whatever_the_locale(tmp_path):
+    snapshot_from_facts([("café", "sells", "咖啡")], tmp_path / "graph")
+    command = [Path(sys.executable).with_name("akgp"), "graph", "search", tmp_path / "graph", "caf"]
+    assert "咖啡" in subprocess.check_output(command, env=os.environ | {"PYTHONIOENCODING": "ascii"}).decode()
