@@ -22,6 +22,7 @@ from akgp.runs.record import Epoch
 from akgp.training.checkpoint import Checkpoint, Progress
 from akgp.training.config import TrainingConfig
 from akgp.training.inputs import Inputs
+from akgp.training.schedule import learning_rate
 from akgp.training.targets import Targets, targets_of
 
 Stage = Literal["pretrain", "finetune"]
@@ -107,7 +108,7 @@ class Trainer:
         for step, chunk in enumerate(_chunks(shuffled, size)):
             through = (epoch + (step + 0.5) / steps) / epochs
             for group in optimizer.param_groups:
-                group["lr"] = group["peak"] * min(through / WARM_UP, (1 - through) / (1 - WARM_UP))
+                group["lr"] = learning_rate(group["peak"], through, WARM_UP)
             loss = self._loss(*self._forward(chunk), stage)
             optimizer.zero_grad()
             loss.backward()

@@ -1,4 +1,3 @@
-import multiprocessing
 import subprocess
 import sys
 import traceback
@@ -14,6 +13,7 @@ from akgp.errors import InputError, UnavailableError
 from akgp.store.database import MIGRATIONS, locked, open_store, revisions
 from akgp.store.tables import Base
 from tests.store.servers import free_port
+from tests.store.together import exit_codes
 
 
 def test_migrations_make_the_tables_that_the_code_declares(database_url):
@@ -26,14 +26,7 @@ def test_file_names_give_alembics_own_order():
 
 
 def test_many_processes_may_open_a_new_store_at_once(database_url):
-    fork = multiprocessing.get_context("fork")
-    start = fork.Barrier(4)
-    processes = [fork.Process(target=lambda: (start.wait(), open_store(database_url))) for _ in range(4)]
-    for process in processes:
-        process.start()
-    for process in processes:
-        process.join()
-    assert [process.exitcode for process in processes] == [0] * 4
+    assert exit_codes(4, lambda: open_store(database_url)) == [0] * 4
 
 
 def test_a_current_store_opens_without_alembic(tmp_path):

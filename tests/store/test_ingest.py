@@ -1,4 +1,3 @@
-import multiprocessing
 import shutil
 
 import pytest
@@ -13,6 +12,7 @@ from akgp.store.database import open_store
 from akgp.store.ingest import rescore, sync
 from akgp.store.tables import RESULT_TABLES, Base
 from tests.store.filled import add_dataset, add_run, add_snapshot, name_runs
+from tests.store.together import exit_codes
 
 
 def counts(engine):
@@ -51,14 +51,7 @@ def test_a_second_sync_writes_nothing(workspace):
 def test_processes_that_sync_at_once_store_each_run_once(workspace):
     for seed in range(4):
         add_run(workspace, "full", seed=seed)
-    fork = multiprocessing.get_context("fork")
-    start = fork.Barrier(3)
-    processes = [fork.Process(target=lambda: (start.wait(), sync(workspace))) for _ in range(3)]
-    for process in processes:
-        process.start()
-    for process in processes:
-        process.join()
-    assert [process.exitcode for process in processes] == [0] * 3
+    assert exit_codes(3, lambda: sync(workspace)) == [0] * 3
     found = counts(open_store(workspace.database_url))
     assert [found[name] for name in ("runs", "examples", "predictions", "retrieved_facts")] == [
         4,

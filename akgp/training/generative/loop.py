@@ -17,6 +17,7 @@ from akgp.evaluation.scorers import scorer_of
 from akgp.runs.record import Epoch
 from akgp.training.generative.checkpoint import Checkpoint
 from akgp.training.generative.job import Job, new_generator
+from akgp.training.schedule import learning_rate
 
 CHECKPOINT_SECONDS = 30  # the most work that a kill can lose
 WARM_UP = 0.1  # share of the steps
@@ -100,9 +101,8 @@ class Tuner:
         return [(rows[i : i + size].tolist(), prefixes[i : i + size]) for i in range(0, count, size)]
 
     def _learning_rate(self, step: int) -> float:
-        """Rises in a line, then falls in one."""
         done = (step + 0.5) / (self.steps * self.config.epochs)
-        return self.config.learning_rate * min(done / WARM_UP, (1 - done) / (1 - WARM_UP))
+        return learning_rate(self.config.learning_rate, done, WARM_UP)
 
     def _validate(self, state: Checkpoint) -> None:
         """Close an epoch. Without validation examples, or on a tie, the later weights are kept."""
