@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from akgp.retrieval.flat import pair, spans
+from akgp.retrieval.flat import spans
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,14 +26,20 @@ class Edges:
         heads, relations, tails = triples.T
         source, target = np.concatenate([heads, tails]), np.concatenate([tails, heads])
         degrees = np.bincount(source, minlength=entities)
-        rank = np.empty(entities, np.int64)
-        rank[np.argsort(-degrees, kind="stable")] = np.arange(entities)
-        order = np.argsort(pair(source, rank[target]), kind="stable")
+        by_rank = np.argsort(-degrees, kind="stable").astype(np.int32)
+        rank = np.empty_like(by_rank)
+        rank[by_rank] = np.arange(entities)
+        ways = np.concatenate([2 * relations, 2 * relations + 1])
+        target_rank, kinds = rank[target], int(ways.max(initial=0)) + 1
+        upward = np.bincount(source[target_rank < rank[source]], minlength=entities)
+        # Each edge as one number sorts many times faster than its three columns would.
+        packed = np.ravel_multi_index((source, target_rank, ways), (entities, entities, kinds))
+        packed.sort()
         return cls(
-            np.concatenate([[0], np.cumsum(degrees)]),
-            np.concatenate([2 * relations, 2 * relations + 1])[order].astype(np.int32),
-            target[order].astype(np.int32),
-            np.bincount(source[rank[target] < rank[source]], minlength=entities).astype(np.int32),
+            starts=np.concatenate([[0], np.cumsum(degrees)]),
+            relation=(packed % kinds).astype(np.int32),
+            target=by_rank[packed // kinds % entities],
+            upward=upward.astype(np.int32),
         )
 
     def degrees(self, entities: np.ndarray) -> np.ndarray:
@@ -41,8 +47,8 @@ class Edges:
 
     def read(self, entities: np.ndarray, most: int | None = None) -> tuple[np.ndarray, np.ndarray]:
         """Each entity's first `most` edges or all, and for each edge its source's position in `entities`."""
-        return spans(self.starts[entities], self.degrees(entities).clip(max=most))
+        return spans(self.starts[entities], self.degrees(entities).clip(0, most))
 
     def read_upward(self, entities: np.ndarray, most: int) -> tuple[np.ndarray, np.ndarray]:
         """Like `read`, for the upward edges."""
-        return spans(self.starts[entities], self.upward[entities].clip(max=most))
+        return spans(self.starts[entities], self.upward[entities].clip(0, most))
