@@ -3,7 +3,7 @@
 import math
 import re
 import unicodedata
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from akgp.units import AMBIGUOUS, SPELLINGS, UNITS, unit_named
@@ -34,7 +34,9 @@ _QUANTITY = re.compile(
     (?:
         (?:(?P<whole>\d{{1,9}})\s)?(?P<over>[1-9]\d{{0,2}})/(?P<under>[1-9]\d{{0,2}})
       | (?:(?P<before_sign>\d{{1,9}})\s?)?(?P<fraction>[{_FRACTION_SIGNS}])
-      | (?P<grouped>[1-9]\d{{0,2}}(?:[,\u00a0\u202f]\d{{3}})+(?:\.\d+)?)
+      | (?P<decimal_comma>[1-9]\d{{0,2}}          # 1.234,5 and 1.234.567, but 1.234 is a little over 1
+                          (?:(?:[.\u00a0\u202f]\d{{3}})+,\d+|(?:\.\d{{3}}){{2,}})|0,\d+)
+      | (?P<grouped>[1-9]\d{{0,2}}(?:(?:,\d\d)*[,'’\u00a0\u202f]\d{{3}})+(?:\.\d+)?)
       | (?P<digits>(?:0|[1-9]\d*)                 # 007 is a code, and so is 1E5
                    (?:\.\d+(?:e[-+]?\d{{1,2}})?|e[-+]\d{{1,2}}|,\d{{1,2}})?|\.\d+)
       | (?P<words>(?:{_any_of(_TENS.split())})[-\s](?:{_any_of(_BELOW_TWENTY.split()[1:10])})
@@ -46,20 +48,22 @@ _QUANTITY = re.compile(
     """,
     re.VERBOSE | re.IGNORECASE,
 )
+_NEGATIVE_IN_ACCOUNTS = re.compile(r"(?!\(?(?:1[5-9]|20)\d\d[-)])(?:\(([^()]+)\)|(.*\d)[-−])")  # but no year
+_SPACE_IN_NUMBER = re.compile(r"(?<=\d) (?=\d{3}(?![\d/]))")
 _CLAUSE_END = re.compile(r"\s*(?:$|[.,;?!)])")
 _COMPARED = re.compile(r"\b(?:than|least|most|exactly|over|under|above|below)\s$", re.IGNORECASE)
 _BRACKETS = re.compile(r"[(\[]([^()\[\]]*)[)\]]")
 _PER = re.compile(r"\s*(?:\bper\b|/|,).*", re.IGNORECASE)
 _WORD_BREAK = re.compile(r"[\s_]+|(?<=[a-z]{2})(?=[A-Z])")
-_DATE_PARTS = frozenset(
-    {"day", "week", "month", "year", "hour", "minute", "min"}
-)  # `release year`, `age min`
+# These end headings such as `release year` and `age min`, where they are no unit.
+_DATE_PARTS = frozenset({"day", "week", "month", "year", "hour", "minute", "min"})
 
 
 @dataclass(frozen=True, slots=True)
 class Quantity:
     value: float
     unit: str = ""  # its own name in `units.UNITS`, whichever spelling was given; empty if none
+    either_sign: bool = False  # `(5)` is -5 in accounts, and 5 in a list of options
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "unit", unit_named(self.unit) or self.unit)
@@ -76,14 +80,22 @@ class Quantity:
 
     def matches(self, other: "Quantity") -> bool:
         """Whether the two are the same amount."""
+        if self.either_sign or other.either_sign:
+            return abs(self.value) == abs(other.value)
         return self.value_in(other.unit) == other.value or other.value_in(self.unit) == self.value
 
 
 @lru_cache(maxsize=1 << 16)
 def parse_quantity(text: str) -> Quantity | None:
-    """The number that the whole text is: `3.50`, `-$5`, `180 grams.`, `four`, `2½ kg`."""
-    match = _QUANTITY.fullmatch(text.strip().removesuffix("."))
-    return _quantity(match, match["unit"]) if match else None
+    """The number that the whole text is: `3.50`, `-$5`, `180 grams.`, `four`, `2½ kg`, `($5)`, `5-`."""
+    text = _SPACE_IN_NUMBER.sub("\u00a0", text.strip().removesuffix("."))
+    negative = _NEGATIVE_IN_ACCOUNTS.fullmatch(text)
+    match = _QUANTITY.fullmatch(f"-{negative[1] or negative[2]}" if negative else text)
+    quantity = _quantity(match, match["unit"]) if match else None
+    if not (quantity and negative and (bracketed := negative[1])):
+        return quantity
+    is_remark = bracketed[-1].isalpha()  # as `(5 kg)` and `(five)` are
+    return None if is_remark else replace(quantity, either_sign=bracketed.isdecimal())
 
 
 def find_quantities(text: str) -> list[tuple[Quantity, int, int]]:
@@ -135,7 +147,9 @@ def _magnitude(match: re.Match[str]) -> float:
     if match["fraction"]:
         return int(match["before_sign"] or 0) + unicodedata.numeric(match["fraction"])
     if match["grouped"]:
-        return float(re.sub(r"[,\s]", "", match["grouped"]))
+        return float(re.sub(r"[^\d.]", "", match["grouped"]))
+    if match["decimal_comma"]:
+        return float(re.sub(r"[^\d,]", "", match["decimal_comma"]).replace(",", "."))
     if match["digits"]:
         return float(match["digits"].replace(",", "."))
     return sum(_NUMBER_WORDS.get(word, math.nan) for word in re.split(r"[-\s]", match["words"].lower()))

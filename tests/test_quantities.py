@@ -25,6 +25,16 @@ from akgp.units import SPELLINGS, UNITS
         ("1 1/2 l", 1.5, "l"),
         ("90 km/h", 90, "km/h"),
         ("5 MW", 5, "megawatt"),
+        ("5-", -5, ""),
+        ("($1,200.50)", -1200.5, "usd"),
+        ("(2.5%)", -2.5, "%"),
+        ("1.234.567", 1234567, ""),
+        ("1.234,50 €", 1234.5, "eur"),
+        ("1 234,5", 1234.5, ""),
+        ("1'234.5", 1234.5, ""),
+        ("1,23,456", 123456, ""),
+        ("0,125", 0.125, ""),
+        ("1.234", 1.234, ""),
     ],
 )
 def test_a_whole_text_is_read(text, value, unit):
@@ -32,7 +42,23 @@ def test_a_whole_text_is_read(text, value, unit):
 
 
 @pytest.mark.parametrize(
-    "text", ["", ">5", "1-2", "10²", "007", "1950s", "4 legs", "A4", "1.2.3", "nan", "$5m"]
+    "text",
+    [
+        "",
+        ">5",
+        "1-2",
+        "10²",
+        "007",
+        "1950s",
+        "4 legs",
+        "A4",
+        "1.2.3",
+        "nan",
+        "$5m",
+        "1950-",
+        "(5 kg)",
+        "(-5)",
+    ],
 )
 def test_other_texts_are_no_quantity(text):
     assert parse_quantity(text) is None
@@ -50,6 +76,11 @@ def test_other_texts_are_no_quantity(text):
 )
 def test_numbers_are_found_in_a_sentence(sentence, found):
     assert {sentence[start:end]: quantity for quantity, start, end in find_quantities(sentence)} == found
+
+
+def test_brackets_make_money_negative_and_leave_the_sign_of_a_bare_number_open():
+    assert [parse_quantity("(5)").matches(Quantity(value)) for value in (-5, 5, 6)] == [True, True, False]
+    assert [parse_quantity("(5.00)").matches(Quantity(value)) for value in (-5, 5)] == [True, False]
 
 
 def test_units_convert_within_a_dimension():
