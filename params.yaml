@@ -53,6 +53,7 @@ training:
   weight_decay: 0.1
   alignment_weight: 0.5
   task_weight: 1.0
+  backbone_saw_rows: false
 
 generation:
   epochs: 1

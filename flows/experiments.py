@@ -10,7 +10,7 @@ from pydantic import JsonValue
 from akgp.errors import InputError
 from akgp.flows.tasks import publish, reproduce, score, train_all
 from akgp.flows.turns import turn
-from akgp.reports.ablation import CONTROLS, STEPS
+from akgp.reports.ablation import CONTROLS, REMOVALS, STEPS
 from akgp.reports.board_tables import ablation_tables, comparison_table, graph_table, leaderboard_table
 from akgp.reports.leaderboard import Board
 from akgp.reports.table import Table
@@ -56,8 +56,8 @@ def comparison(datasets: list[str] | None = None, seeds: list[int] | None = None
 
 @flow(persist_result=False)
 def ablation(datasets: list[str] | None = None, seeds: list[int] | None = None) -> list[Table]:
-    """Table 2: each step's gain, and the controls."""
-    boards = _boards(datasets, [*STEPS, *CONTROLS], seeds=seeds)
+    """Table 2: each step's gain, `full` without each part, and the controls."""
+    boards = _boards(datasets, [*(STEPS | REMOVALS), *CONTROLS], seeds=seeds)
     return publish("ablation", [table for board in boards for table in ablation_tables(board)])
 
 

@@ -4,8 +4,9 @@ import hashlib
 import json
 import sys
 from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -22,7 +23,8 @@ from akgp.schema import Schema
 
 MANIFEST = "dataset.json"
 EXAMPLES = "examples.parquet"
-UNPICTURED = "unpictured-answers.json"
+UNPICTURED = "unpictured.parquet"
+UNPICTURED_ANSWERS = "unpictured-answers.json"  # all that earlier datasets kept of those examples
 UNSCORED = "unscored-ids.json"
 BATCH = 16_384
 
@@ -83,10 +85,19 @@ class Dataset:
             self._examples[part] = self._read(Part(part))
         return list(self._examples[part])
 
+    @cached_property
+    def unpictured(self) -> list[Example]:
+        """Training examples whose pictures are missing. Their text and answers can still teach."""
+        file = self.folder / UNPICTURED
+        return list(map(_example, pq.read_table(file).to_pylist())) if file.exists() else []
+
     @property
     def unpictured_answers(self) -> list[str]:
-        """The references of training examples that lack a picture, which still show the answers' form."""
-        return self._listed(UNPICTURED)
+        """Their references, which show the answers' form."""
+        return [
+            *self._listed(UNPICTURED_ANSWERS),
+            *(a for example in self.unpictured for a in example.answers),
+        ]
 
     @property
     def unscored(self) -> list[str]:
@@ -113,23 +124,23 @@ class Dataset:
         groups = [
             i for i in range(file.num_row_groups) if file.read_row_group(i, ["part"])[0][0].as_py() == part
         ]
-        return [
-            Example(
-                row["id"],
-                part,
-                tuple(map(sys.intern, row["pictures"])),
-                row["text"],
-                tuple(map(sys.intern, row["answers"])),
-                sys.intern(row["group"]),
-                sys.intern(row["category"]),
-                tuple(map(Fact._make, row["support"])),
-                tuple(row.get("choices", ())),
-                row.get("entity", ""),
-                tuple((sys.intern(name), sys.intern(value)) for name, value in row.get("fields", ())),
-            )
-            for group in groups
-            for row in file.read_row_group(group).to_pylist()
-        ]
+        return [_example(row) for group in groups for row in file.read_row_group(group).to_pylist()]
+
+
+def _example(row: dict[str, Any]) -> Example:
+    return Example(
+        row["id"],
+        Part(row["part"]),
+        tuple(map(sys.intern, row["pictures"])),
+        row["text"],
+        tuple(map(sys.intern, row["answers"])),
+        sys.intern(row["group"]),
+        sys.intern(row["category"]),
+        tuple(map(Fact._make, row["support"])),
+        tuple(row.get("choices", ())),
+        row.get("entity", ""),
+        tuple((sys.intern(name), sys.intern(value)) for name, value in row.get("fields", ())),
+    )
 
 
 def write_dataset(
@@ -144,7 +155,7 @@ def write_dataset(
     missing: int = 0,
     dropped: int = 0,
     soft: bool = False,
-    unpictured_answers: Sequence[str] = (),
+    unpictured: Sequence[Example] = (),
     unscored: Sequence[str] = (),
 ) -> Dataset:
     """Write examples as they are, with the pictures that they name, whole or not at all."""
@@ -153,7 +164,9 @@ def write_dataset(
     content = [_digest(members, _COLUMNS.names) for members in parts.values()]
     test = sorted(parts[Part.TEST], key=lambda example: example.id)
     test_id = _digest(test, ["id", "pictures", "text", "answers", "group", "choices"])
-    optional = [value for value in (soft, list(unpictured_answers), list(unscored)) if value]
+    optional = [
+        value for value in (soft, unpictured and _digest(unpictured, _COLUMNS.names), list(unscored)) if value
+    ]
     manifest = DatasetManifest(
         id=hash_values(benchmark, split, task, list(labels), content, missing, dropped, *optional),
         test_id=hash_values(test_id, "soft") if soft else test_id,
@@ -168,18 +181,23 @@ def write_dataset(
         soft=soft,
     )
     with atomic_folder(folder) as aside:
-        with pq.ParquetWriter(aside / EXAMPLES, _COLUMNS, compression="zstd") as writer:
-            for members in parts.values():
-                for start in range(0, len(members), BATCH):
-                    batch = members[start : start + BATCH]
-                    columns = {name: [getattr(example, name) for example in batch] for name in _COLUMNS.names}
-                    writer.write_table(pa.table(columns, _COLUMNS))
+        _write_examples(aside / EXAMPLES, parts.values())
         write_packs(aside, names, picture_bytes)
-        for file, items in ((UNPICTURED, unpictured_answers), (UNSCORED, unscored)):
-            if items:
-                (aside / file).write_text(json.dumps(list(items)), encoding="utf-8")
+        if unpictured:
+            _write_examples(aside / UNPICTURED, [unpictured])
+        if unscored:
+            (aside / UNSCORED).write_text(json.dumps(list(unscored)), encoding="utf-8")
         (aside / MANIFEST).write_text(manifest.model_dump_json(indent=2), encoding="utf-8")
     return Dataset(folder)
+
+
+def _write_examples(file: Path, parts: Iterable[Sequence[Example]]) -> None:
+    with pq.ParquetWriter(file, _COLUMNS, compression="zstd") as writer:
+        for members in parts:
+            for start in range(0, len(members), BATCH):
+                batch = members[start : start + BATCH]
+                columns = {name: [getattr(example, name) for example in batch] for name in _COLUMNS.names}
+                writer.write_table(pa.table(columns, _COLUMNS))
 
 
 def _digest(examples: Iterable[Example], names: list[str]) -> str:

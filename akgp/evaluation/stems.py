@@ -16,7 +16,7 @@ class ReferenceStems:
         self._counts = Counter(word for phrase in phrases.elements() for word in phrase.split())
         self._families = defaultdict[str, list[str]](list)  # the words of each stem, commonest first
         for word in sorted(self._counts, key=lambda word: (-self._counts[word], word)):
-            self._families[_stem(word)].append(word)
+            self._families[stem(word)].append(word)
 
     def form(self, phrase: str) -> str:
         """`phrase` is in lower case. The release stems no phrase that holds a digit."""
@@ -25,7 +25,7 @@ class ReferenceStems:
         return " ".join(map(self._word, phrase.split()))
 
     def _word(self, word: str) -> str:
-        shorter = next((known for known in self._families.get(_stem(word), ()) if len(known) < len(word)), "")
+        shorter = next((known for known in self._families.get(stem(word), ()) if len(known) < len(word)), "")
         if self._counts[shorter] > self._counts[word]:
             return shorter
         if self._counts[word]:
@@ -34,7 +34,7 @@ class ReferenceStems:
 
 
 @lru_cache(maxsize=1 << 16)
-def _stem(word: str) -> str:
+def stem(word: str) -> str:
     from snowballstemmer import stemmer
 
     return stemmer("english").stemWord(word)  # a stemmer holds state, so threads must not share one

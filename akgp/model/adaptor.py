@@ -1,45 +1,53 @@
 """The dynamic knowledge adaptor (Eq. 8)."""
 
+from typing import NamedTuple
+
 import torch
 from torch import Tensor, nn
 
 from akgp.model.batch import GraphBatch
 from akgp.model.config import ModelConfig
 from akgp.model.encoder import EncodedGraph
-from akgp.model.layers import ABSENT, WideLinear, mlp
+from akgp.model.layers import WideLinear, mlp
 from akgp.model.retrieval import Retrieved
-from akgp.retrieval.signals import NODE_SIGNALS
 
 ROLES = 3  # a node is a path's start, its middle or its end
 
-# A node's support is its share of the retrieved paths. These bring it and its log to about unit scale.
-LEAST_SUPPORT, LOG_SPREAD, LOG_CENTRE, SUPPORT_SCALE = 1e-3, 2.0, -3.0, 4.0
+
+class Candidates(NamedTuple):
+    """What the head is told about each node of the subgraph."""
+
+    nodes: Tensor  # [B, N, width]
+    support: Tensor  # [B, N]: its share of the retrieved paths
+
+
+def unadapted(graph: GraphBatch, encoded: EncodedGraph, retrieved: Retrieved) -> Candidates:
+    """Without Eq. 8, a path supports its start, its middle and its end alike."""
+    return Candidates(
+        encoded.nodes, _onto_nodes(graph, retrieved.weights[..., None].expand(-1, -1, ROLES) / ROLES)
+    )
 
 
 class AnswerAdaptor(nn.Module):
-    """h = f(m', k*) for each candidate answer: every node of the subgraph.
-
-    The nodes are training answers, entities of retrieved facts and the backbone's guesses. One
-    network scores them all by their evidence, so the answer can be one that training never saw.
-    """
+    """h = f(m', k*) for each candidate answer. It learns which end of a path is asked for."""
 
     def __init__(self, config: ModelConfig) -> None:
         super().__init__()
-        width = config.knowledge_width
-        self.roles = nn.Linear(width, ROLES)
-        self.wanted = WideLinear(config.width, ROLES + width, config.dropout)
-        self.score = mlp(2 * width + NODE_SIGNALS + 2, 2 * width, 1)
+        self.roles = nn.Linear(config.knowledge_width, ROLES)
+        self.wanted = WideLinear(config.width, ROLES, config.dropout)
 
-    def forward(self, m: Tensor, graph: GraphBatch, encoded: EncodedGraph, retrieved: Retrieved) -> Tensor:
-        """[B, N]"""
-        wanted = self.wanted(m)[:, None]
-        roles = (self.roles(retrieved.paths) + wanted[..., :ROLES]).softmax(-1)
-        shares = (retrieved.relevance.softmax(1) * graph.path_mask)[..., None] * roles  # [B, P, ROLES]
-        support = torch.zeros_like(graph.node_signals[..., 0])
-        support = support.scatter_add(1, graph.paths.flatten(1), shares.flatten(1))[..., None]
-        evidence = [support.add(LEAST_SUPPORT).log() / LOG_SPREAD - LOG_CENTRE, SUPPORT_SCALE * support]
-        parts = [encoded.nodes, encoded.nodes * wanted[..., ROLES:], encoded.signals, *evidence]
-        return self.score(torch.cat(parts, dim=-1))[..., 0].masked_fill(~graph.node_mask, ABSENT)
+    def forward(
+        self, m: Tensor, graph: GraphBatch, encoded: EncodedGraph, retrieved: Retrieved
+    ) -> Candidates:
+        roles = (self.roles(retrieved.paths) + self.wanted(m)[:, None]).softmax(-1)
+        return Candidates(encoded.nodes, _onto_nodes(graph, retrieved.weights[..., None] * roles))
+
+
+def _onto_nodes(graph: GraphBatch, shares: Tensor) -> Tensor:
+    """[B, P, ROLES] -> [B, N]"""
+    return torch.zeros_like(graph.node_signals[..., 0]).scatter_add(
+        1, graph.paths.flatten(1), shares.flatten(1)
+    )
 
 
 class LabelAdaptor(nn.Module):

@@ -55,9 +55,9 @@ class EncodedGraph:
 class KnowledgeEncoder(nn.Module):
     """k = GNN(A, X) on each query's subgraph. X is a node's text and its signals for that query."""
 
-    def __init__(self, sizes: Sizes, config: ModelConfig) -> None:
+    def __init__(self, sizes: Sizes, config: ModelConfig, passes_messages: bool = True) -> None:
         super().__init__()
-        width = config.knowledge_width
+        width, self.passes_messages = config.knowledge_width, passes_messages
         self.text = WideLinear(sizes.text, width, dropout=0)
         self.standardise = Standardise(NODE_SIGNALS)
         self.signals = mlp(NODE_SIGNALS, 2 * width, width)
@@ -70,6 +70,8 @@ class KnowledgeEncoder(nn.Module):
         x = texts + self.signals(signals).flatten(0, 1)
         relations = self.relations(graph.relation_vectors)
         edge_index, edge_type = edges_of(graph)
+        if not self.passes_messages:
+            edge_index, edge_type = edge_index[:, :0], edge_type[:0]
         for conv in self.convs:
             x = x + nn.functional.gelu(conv(x, edge_index, edge_type, relations))
         return EncodedGraph(x.unflatten(0, graph.nodes.shape), signals, relations)

@@ -1,10 +1,37 @@
-"""The task head and its loss (Eq. 9)."""
+"""The task heads and their loss (Eq. 9)."""
 
 import torch
 from torch import Tensor, nn
 
+from akgp.model.adaptor import Candidates
 from akgp.model.batch import Sizes
 from akgp.model.config import ModelConfig
+from akgp.model.layers import ABSENT, WideLinear, mlp
+from akgp.retrieval.signals import NODE_SIGNALS
+
+# These bring a node's support, and its logarithm, to about unit scale.
+LEAST_SUPPORT, LOG_SPREAD, LOG_CENTRE, SUPPORT_SCALE = 1e-3, 2.0, -3.0, 4.0
+
+
+class AnswerHead(nn.Module):
+    """Scores every node of the subgraph as the answer.
+
+    The nodes are training answers, entities of retrieved facts and the backbone's guesses. One
+    network scores them all by their evidence, so the answer can be one that training never saw.
+    """
+
+    def __init__(self, config: ModelConfig) -> None:
+        super().__init__()
+        width = config.knowledge_width
+        self.wanted = WideLinear(config.width, width, config.dropout)
+        self.score = mlp(2 * width + NODE_SIGNALS + 2, 2 * width, 1)
+
+    def forward(self, m: Tensor, candidates: Candidates, signals: Tensor, mask: Tensor) -> Tensor:
+        """[B, N]"""
+        nodes, support = candidates.nodes, candidates.support[..., None]
+        evidence = [support.add(LEAST_SUPPORT).log() / LOG_SPREAD - LOG_CENTRE, SUPPORT_SCALE * support]
+        parts = [nodes, nodes * self.wanted(m)[:, None], signals, *evidence]
+        return self.score(torch.cat(parts, dim=-1))[..., 0].masked_fill(~mask, ABSENT)
 
 
 class Head(nn.Module):

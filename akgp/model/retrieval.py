@@ -16,6 +16,7 @@ from akgp.retrieval.signals import PATH_SIGNALS
 class Retrieved:
     paths: Tensor  # [B, P, width]: each path's k
     relevance: Tensor  # [B, P]: cos(m, k) / tau
+    weights: Tensor  # [B, P]: its softmax, and 0 on padding
     best: Tensor  # [B, width]: k*
 
 
@@ -48,4 +49,4 @@ class Retrieval(nn.Module):
         cosines = torch.cosine_similarity(self.query(m)[:, None], paths, dim=-1) * self.by_query
         relevance = (cosines / self.temperature).masked_fill(~graph.path_mask, ABSENT)
         weights = relevance.softmax(1) * graph.path_mask
-        return Retrieved(paths, relevance, (weights[..., None] * paths).sum(1))
+        return Retrieved(paths, relevance, weights, (weights[..., None] * paths).sum(1))

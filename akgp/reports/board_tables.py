@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from akgp.datasets.benchmarks import BENCHMARKS
 from akgp.evaluation.flags import MEANINGS, UNUSED
 from akgp.evaluation.reliability import ACCURACY_ANSWERED, AT_COVERAGE, CALIBRATION_ERROR, COVERAGES, DECLINED
-from akgp.reports.ablation import STEPS, ablations, graph_gains
+from akgp.reports.ablation import REMOVALS, ablations, graph_gains
 from akgp.reports.leaderboard import Board
 from akgp.reports.seeds import seed_notes
 from akgp.reports.systems import Gain, ScoredSystem, grouped
@@ -135,7 +135,7 @@ def comparison_table(boards: Sequence[Board]) -> Table:
 
 
 def ablation_tables(board: Board) -> list[Table]:
-    """The paper's Table 2, for each graph."""
+    """The paper's Table 2, then `full` without each part, then the controls, for each graph."""
     tables = []
     for ablation in ablations(board):
 
@@ -144,12 +144,16 @@ def ablation_tables(board: Board) -> list[Table]:
 
         steps = [
             row(
-                STEPS[s.system.variant],
+                s.label,
                 s.system,
                 *(gain and Difference(*gain) for gain in (s.gain, s.total)),
                 None,
             )
             for s in ablation.steps
+        ]
+        removals = [
+            row(f"full without {REMOVALS[gain.control.variant]}", gain.control, None, None, _difference(gain))
+            for gain in ablation.removals
         ]
         controls = [
             row(f"control: {gain.control.variant}", gain.control, None, None, _difference(gain))
@@ -160,7 +164,7 @@ def ablation_tables(board: Board) -> list[Table]:
             Table(
                 f"Table 2: ablation with the graph {ablation.graph} on {board.title}",
                 ("Configuration", "Score", *gains, "Seeds", "Seconds", "Notes"),
-                steps + controls,
+                steps + removals + controls,
                 [f"{PAIRED} Seconds are for one run, without the frozen models."],
             )
         )

@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 
 from akgp.evaluation.reliability import AT_COVERAGE, CALIBRATION_ERROR, COVERAGES
 from akgp.evaluation.statistics import Interval
-from akgp.reports.ablation import STEPS, Ablation
+from akgp.reports.ablation import Ablation
 from akgp.reports.board_tables import causes_of, diagnosed
 from akgp.reports.leaderboard import Board
 from akgp.reports.systems import ScoredSystem
@@ -29,8 +29,11 @@ def leaderboard_plot(board: Board) -> Figure:
 
 
 def ablation_plot(board: Board, ablation: Ablation) -> Figure:
-    gains = {STEPS[step.system.variant]: step.gain for step in ablation.steps if step.gain}
-    gains |= {f"full over {gain.control.variant}": gain.difference for gain in ablation.controls}
+    gains = {step.label: step.gain for step in ablation.steps if step.gain}
+    gains |= {
+        f"full over {gain.control.variant}": gain.difference
+        for gain in (*ablation.removals, *ablation.controls)
+    }
     title = f"{board.title}, graph {ablation.graph}"
     figure, axes = _rows(title, list(gains), "Gain in points, with its paired 95% interval")
     axes.axvline(0, color="black", linewidth=0.8)

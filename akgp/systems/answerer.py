@@ -16,6 +16,7 @@ from akgp.retrieval.index import GraphIndex
 from akgp.retrieval.reading.candidates import OWN_ROUTES, Candidates
 from akgp.retrieval.reading.facts import FactTable
 from akgp.retrieval.reading.finder import FactFinder
+from akgp.systems.blending import blended
 from akgp.systems.decoding import propose
 from akgp.systems.proposals import Proposals, decided, mixed
 from akgp.systems.weighing import Weighed
@@ -38,8 +39,9 @@ class Weights(nn.Module):
 
 
 class Answerer:
-    def __init__(self, weights: Weights, inputs: Inputs, seed: int) -> None:
-        self.weights, self.inputs, self._seed = weights, inputs, seed
+    def __init__(self, weights: Weights, inputs: Inputs, seed: int, blends: bool = False) -> None:
+        """With `blends`, the network was trained without the backbone, whose guesses join its answers."""
+        self.weights, self.inputs, self._seed, self._blends = weights, inputs, seed, blends
         memory = inputs.memory
         blank = (
             torch.zeros(0, len(memory.mean_picture)),
@@ -135,7 +137,13 @@ class Answerer:
         return self.inputs.subgraphs.index
 
     def _network(self, queries: Sequence[Query]) -> list[Proposals]:
-        return propose(self.weights.network, self.weights.calibration, self.inputs, queries)
+        perception = self.inputs.perception
+        proposals = propose(self.weights.network, self.weights.calibration, self.inputs, queries)
+        if self._blends and self.inputs.sizes.open_answers:  # a classifier's head blends labels itself
+            return [
+                blended(own, perception.guesses(query)) for own, query in zip(proposals, queries, strict=True)
+            ]
+        return proposals
 
     def _gate_signals(self, found: Candidates, sentence: Tensor, allowed: Tensor | bool = True) -> Tensor:
         return torch.tensor(gate_signals(found, self.lessons.network_did_better(sentence, allowed)))

@@ -18,7 +18,7 @@ from akgp.systems.proposals import ANSWERS, EVIDENCE, Proposal, Proposals, merge
 from akgp.training.inputs import Inputs, batches
 
 BATCH = 128
-PROPOSED = 2 * ANSWERS  # candidates that are spelt out; some turn out to be the same answer
+PROPOSED = 4 * ANSWERS  # candidates that are spelt out; some turn out to be the same answer
 
 
 @torch.no_grad()

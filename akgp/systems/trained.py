@@ -20,7 +20,7 @@ from akgp.retrieval.perception import Perception
 from akgp.retrieval.recognition import Sighting
 from akgp.retrieval.subgraphs import Subgraphs
 from akgp.systems.answerer import Answerer, Weights
-from akgp.systems.system import Fitted, System
+from akgp.systems.system import Fitted, Setup, System
 from akgp.training.curve import Epoch
 from akgp.training.data import TrainingData
 from akgp.training.generation import ExampleMaker
@@ -28,28 +28,40 @@ from akgp.training.inputs import Inputs
 from akgp.training.lessons import Lessons
 from akgp.training.preparation import remembered, shared_index, without_rows
 from akgp.training.pretraining import pretrained
+from akgp.training.remember import forgotten
 from akgp.training.trainer import Trainer
 
 WEIGHTS = "weights.safetensors"
+FINE_TUNING_ONLY = {"epochs", "classifier_rate", "backbone_saw_rows"}
 PRETRAINING_WORTH = 100  # all of the pretraining examples count as this many labelled ones, for reading
 
 
 class Trained(System):
     def fit(self, data: TrainingData, folder: Path, scratch: Path) -> Fitted:
+        if not self._blends:
+            return self._fit(data, folder, scratch)
+        fitted = Trained(_without_backbone(self.setup)).fit(data, folder, scratch)
+        self.load(folder)
+        return fitted
+
+    def _fit(self, data: TrainingData, folder: Path, scratch: Path) -> Fitted:
         setup, queries = self.setup, [example.query for example in data.examples]
         perception, memory = remembered(data, setup.settings.features, setup.task, setup.labels)
-        perception.fill(queries, data.dataset.picture)
+        perception.fill(
+            queries, data.dataset.picture
+        )  # an earlier run may have left it other queries' guesses
+        memory = memory if setup.design.remembers else forgotten(memory)
         torch.manual_seed(setup.seed)
         answerer = self._answerer = self._build(perception, memory)
         answerer.inputs.fill(queries)
         start = time.perf_counter()
-        on_graph = answerer.reads and setup.task == Task.ANSWER
+        on_graph = setup.design.pretrains_on_graph and setup.task == Task.ANSWER
         curve = self._pretrained() if on_graph else ()
         if data.train:
             trainer = Trainer(
                 answerer.weights.network, answerer.inputs, data.scorer, setup.settings.training, setup.seed
             )
-            aligns_first = setup.design.has_alignment and not on_graph
+            aligns_first = setup.design.has_alignment and setup.design.pretrains and not on_graph
             curve += trainer.fit(
                 data.train, data.validation, scratch / "checkpoint.safetensors", aligns_first
             )
@@ -81,10 +93,16 @@ class Trained(System):
             replace(own, usage=cost) for own, cost in zip(self._answerer.predict(queries), costs, strict=True)
         ]
 
+    @property
+    def _blends(self) -> bool:
+        """A backbone that knows the training rows by heart would only teach the network to copy it."""
+        settings = self.setup.settings
+        return settings.features.backbone is not None and settings.training.backbone_saw_rows
+
     def _build(self, perception: Perception, memory: Memory) -> Answerer:
         inputs = self._inputs(perception, memory)
         network = build_network(self.setup.design, inputs.sizes, self.setup.settings.model, inputs.subgraphs)
-        return Answerer(Weights(network.to(perception.device)), inputs, self.setup.seed)
+        return Answerer(Weights(network.to(perception.device)), inputs, self.setup.seed, self._blends)
 
     def _inputs(self, perception: Perception, memory: Memory) -> Inputs:
         setup, design = self.setup, self.setup.design
@@ -106,10 +124,11 @@ class Trained(System):
         if not config.pretrain_epochs or not config.pretrain_examples:
             return ()
         assert setup.snapshot is not None
-        features = setup.settings.features.model_copy(update={"backbone": None})
+        features = _without_backbone(setup).settings.features
         perception, memory = without_rows(features, setup.task, setup.labels)
-        settings = setup.settings.model.model_dump(), config.model_dump(exclude={"epochs", "classifier_rate"})
-        key = setup.snapshot.manifest.id, perception.tag, settings, repr(setup.design), setup.seed
+        settings = setup.settings.model.model_dump(), config.model_dump(exclude=FINE_TUNING_ONLY)
+        design = replace(setup.design, remembers=True, asks_backbone=True, reads=True)
+        key = setup.snapshot.manifest.id, perception.tag, settings, repr(design), setup.seed
         return pretrained(self._answerer.weights, partial(self._pretrain, perception, memory), *key)
 
     def _pretrain(self, perception: Perception, memory: Memory) -> tuple[Epoch, ...]:
@@ -139,3 +158,8 @@ class Trained(System):
         answerer.pretrain_reading(examples, found, min(1.0, PRETRAINING_WORTH / len(examples)))
         perception.imagined.clear()
         return curve
+
+
+def _without_backbone(setup: Setup) -> Setup:
+    features = setup.settings.features.model_copy(update={"backbone": None})
+    return replace(setup, settings=setup.settings.model_copy(update={"features": features}))

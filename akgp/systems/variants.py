@@ -58,7 +58,8 @@ BACKBONE = ("features.backbone", "features.precision")
 
 def _trained(summary: str, design: Design, *needs: Need, control: str | None = None) -> Variant:
     reads = (*ENCODERS, *RECOGNITION * design.links, *BACKBONE * design.uses_backbone, "model", "training")
-    needs = (*(Need.GRAPH,) * design.reads_graph, *(Need.TRAINING_ROWS,) * (not design.reads_facts), *needs)
+    needs_rows = not (design.reads_facts or design.pretrains_on_graph)
+    needs = (*(Need.GRAPH,) * design.reads_graph, *(Need.TRAINING_ROWS,) * needs_rows, *needs)
     return Variant(summary, "akgp.systems.trained:Trained", needs, reads, design, control)
 
 
@@ -68,6 +69,16 @@ def _generative(summary: str, design: Design, control: str | None = None) -> Var
         retriever, system="akgp.systems.generative:Generative", reads=(*retriever.reads, "generation")
     )
 
+
+# Table 2 starts with the answer head alone, and each step changes one field of the design.
+_HEAD = Design(
+    facts="none", encodes=False, retrieves=False, aligns=False, adapts=False, pretrains=False, reads=False
+)
+_FACTS = replace(_HEAD, facts="graph")
+_ENCODER = replace(_FACTS, encodes=True)
+_RETRIEVAL = replace(_ENCODER, retrieves=True)
+_ALIGNMENT = replace(_RETRIEVAL, aligns=True)
+_ADAPTOR = replace(_ALIGNMENT, adapts=True)
 
 VARIANTS = {
     "backbone": Variant(
@@ -87,9 +98,12 @@ VARIANTS = {
         (*ENCODERS, *RECOGNITION),
     ),
     "baseline": _trained("Cross-modal fusion and a task head, no knowledge", Design("baseline", "none")),
-    "encoder": _trained("+ knowledge encoder", Design(retrieves=False, aligns=False, adapts=False)),
-    "retrieval": _trained("+ knowledge retrieval", Design(aligns=False, adapts=False)),
-    "alignment": _trained("+ contrastive alignment loss", Design(adapts=False)),
+    "head": _trained("`full`'s answer head, memory and backbone, with no facts and no other part", _HEAD),
+    "facts": _trained("`head`, and the paths that the search finds, all weighed alike", _FACTS),
+    "encoder": _trained("`facts` with the knowledge encoder", _ENCODER),
+    "retrieval": _trained("`encoder`, with paths weighed by the query", _RETRIEVAL),
+    "alignment": _trained("`retrieval` with the contrastive alignment loss", _ALIGNMENT),
+    "adaptor": _trained("`alignment` with the adaptor", _ADAPTOR),
     "full": _trained("Every part of the method", Design(), control="no-graph"),
     "paper": _trained("Eq. 1-11 exactly as printed", Design("paper")),
     "krisp": _trained("`baseline` and a relational graph network, fused late", Design("krisp")),
@@ -97,6 +111,16 @@ VARIANTS = {
     "generative": _generative("`full` with the generation head", Design(), "generative-no-graph"),
     "no-graph": _trained("`full` without the facts", Design(facts="none")),
     "generative-no-graph": _generative("`generative` without the facts", Design(facts="none")),
+    "no-encoder": _trained("`full` without the knowledge encoder's messages", Design(encodes=False)),
+    "no-retrieval": _trained("`full` with its paths weighed alike", Design(retrieves=False)),
+    "no-alignment": _trained("`full` without the contrastive alignment loss", Design(aligns=False)),
+    "no-adaptor": _trained("`full` without the adaptor", Design(adapts=False)),
+    "no-pretraining": _trained("`full` without the first stage", Design(pretrains=False)),
+    "no-reading": _trained("`full` with only its network to answer", Design(reads=False)),
+    "no-memory": _trained("`full` without the votes of like training rows", Design(remembers=False)),
+    "no-backbone": _trained(
+        "`full` without the backbone's guesses", Design(asks_backbone=False), Need.BACKBONE
+    ),
     "no-image": _trained("`full` without the picture", Design(sees_pictures=False)),
     "shuffled-graph": _trained(
         "`full` on facts whose tails are shuffled within each relation", Design(facts="shuffled")

@@ -16,3 +16,4 @@ class TrainingConfig(Schema):
     weight_decay: NonNegativeFloat = 0.1
     alignment_weight: NonNegativeFloat = 0.5  # lambda_1
     task_weight: PositiveFloat = 1.0  # lambda_2
+    backbone_saw_rows: bool = False  # it was trained on them, so they cannot show how far to trust it

@@ -27,4 +27,4 @@ def remembered(
         return without_rows(features, task, labels)
     perception = Perception(features, task, labels)
     perception.fill([example.query for example in data.examples], data.dataset.picture)
-    return perception, remember(data.examples, perception, data.scorer)
+    return perception, remember(data.examples, perception, data.scorer, data.dataset.unpictured)

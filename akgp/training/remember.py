@@ -3,6 +3,7 @@
 import random
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 
 import torch
 
@@ -39,7 +40,10 @@ def with_every_answer(examples: Sequence[Example], count: int) -> list[Example]:
     return sample
 
 
-def remember(examples: Sequence[Example], perception: Perception, scorer: Scorer) -> Memory:
+def remember(
+    examples: Sequence[Example], perception: Perception, scorer: Scorer, unpictured: Sequence[Example] = ()
+) -> Memory:
+    """`unpictured` examples fill what room is left. Each has a vector of zeros for its picture."""
     sample = with_every_answer(examples, MAX_EXAMPLES)
     if len(sample) < len(examples) and perception.task != Task.LABEL:
         print(
@@ -52,6 +56,11 @@ def remember(examples: Sequence[Example], perception: Perception, scorer: Scorer
         [perception.picture_views([q.pictures[0] for q in chunk])[:, 0].clone() for chunk in chunks]
     )
     texts = torch.cat([perception.sentences(chunk) for chunk in chunks])
+    mean_picture = pictures.mean(0)
+    if extra := spread_over(unpictured, max(MAX_EXAMPLES - len(sample), 0)):
+        sample += extra
+        pictures = torch.cat([pictures, pictures.new_zeros(len(extra), pictures.shape[1])])
+        texts = torch.cat([texts, perception.vectors([example.text for example in extra])])
 
     kept = () if perception.task == Task.LABEL else sample
     answers = _spellings(kept)
@@ -67,18 +76,30 @@ def remember(examples: Sequence[Example], perception: Perception, scorer: Scorer
     named = Counter(key for _, key in dict.fromkeys((shown, phrase_key(name)) for shown, name in sightings))
     vocabulary = Vocabulary(
         answers=tuple(answers.values()) if kept else perception.labels,
-        common_words=common_words([query.text for query in queries]),
+        common_words=common_words([example.text for example in sample]),
         pictured=tuple(key for key, count in named.most_common() if count > 1),
         pictures=tuple(example.pictures[0] for example in kept),
     )
     return Memory(
         vocabulary,
-        mean_picture=pictures.mean(0),
+        mean_picture=mean_picture,
         mean_text=texts.mean(0),
         texts=texts[: len(kept)].half(),
         pictures=pictures[: len(kept)].half(),
         links=torch.tensor([link[:2] for link in links], device=texts.device).long().view(-1, 2).T,
         credits=torch.tensor([link[2] for link in links], device=texts.device),
+    )
+
+
+def forgotten(memory: Memory) -> Memory:
+    """The same answers and means, with no example left to vote."""
+    return replace(
+        memory,
+        vocabulary=memory.vocabulary.model_copy(update={"pictures": ()}),
+        texts=memory.texts[:0],
+        pictures=memory.pictures[:0],
+        links=memory.links[:, :0],
+        credits=memory.credits[:0],
     )
 
 

@@ -11,10 +11,11 @@ from akgp.datasets.accounts import accounts_of, by_part, places
 from akgp.datasets.benchmarks import benchmark_named
 from akgp.datasets.config import DatasetConfig
 from akgp.datasets.dataset import Dataset, write_dataset
-from akgp.datasets.example import Example, Part
+from akgp.datasets.example import Example, Part, Task
 from akgp.datasets.source import Entry, Source
 from akgp.datasets.splits import with_validation, without_overlap
 from akgp.fixes import NO_FIXES, Fixes
+from akgp.hashing import hash_bytes
 from akgp.pictures.near_copies import find_copies, thumbnail
 from akgp.pictures.opening import open_picture, read_picture
 from akgp.validation import dataset_suites as suites
@@ -79,10 +80,14 @@ def build_dataset(config: DatasetConfig, out: Path, report: Path, fixes: Fixes =
         missing=len(source.entries) - len(complete),
         dropped=len(complete) - len(examples),
         soft=source.soft,
-        unpictured_answers=_unpictured_answers(source, names) if config.benchmark == "okvqa" else (),
+        unpictured=_unpictured(source, names),
         unscored=sorted(source.unscored),
     )
     print(f"Dataset: {by_part([*examples, *taught])} examples.")
+    if dataset.unpictured:
+        print(
+            f"  The memory keeps the text of {len(dataset.unpictured):,} training examples without pictures."
+        )
     for line in (*_losses(source, complete, apart, examples), *_fix_notes(added, taught, tested)):
         print(f"  {line}")
     return dataset
@@ -104,9 +109,14 @@ def _labels(source: Source, examples: Sequence[Example], taught: Sequence[Exampl
     return [label for label in source.labels if label in answers or not training]
 
 
-def _unpictured_answers(source: Source, names: Mapping[str, str]) -> list[str]:
-    training = (entry.example for entry in source.entries if entry.example.part != Part.TEST)
-    return [answer for e in training if not all(p in names for p in e.pictures) for answer in e.answers]
+def _unpictured(source: Source, names: Mapping[str, str]) -> list[Example]:
+    """Training examples with open answers and none of their pictures, which are named by their paths."""
+    examples = (entry.example for entry in source.entries if source.task == Task.ANSWER)
+    return [
+        replace(e, part=Part.TRAIN, pictures=tuple(hash_bytes(p.encode()) for p in e.pictures), group="")
+        for e in examples
+        if e.part != Part.TEST and e.pictures and e.answers and names.keys().isdisjoint(e.pictures)
+    ]
 
 
 def _copies(

@@ -7,6 +7,7 @@ from akgp.app.display import exports, heading, html, notice, tag
 from akgp.app.grid import show_table
 from akgp.reports.ablation import STEPS, Ablation, ablations
 from akgp.reports.board_tables import PAIRED, ablation_tables, cause_table, remarks
+from akgp.reports.systems import Gain
 from akgp.reports.table import Difference, Table
 from akgp.systems.variants import VARIANTS
 
@@ -24,8 +25,20 @@ def show() -> None:
                 exports(table, f"table2-{board.dataset}-{ablation.graph}", key=str(i))
             if len(ablation.steps) > 1:
                 show_table(_steps(ablation), plotted=["Gain of the step"])
-            if ablation.controls:
-                show_table(_controls(ablation), plotted=["Gain of full"])
+            for title, gains, note in (
+                (
+                    "One part removed",
+                    ablation.removals,
+                    "Each is retrained. The gain is what that part earns.",
+                ),
+                (
+                    "Controls",
+                    ablation.controls,
+                    "Each is retrained. The gain over no-graph is the graph's worth.",
+                ),
+            ):
+                if gains:
+                    show_table(_against_full(title, gains, note), plotted=["Gain of full"])
     if (causes := cause_table(board)).rows:
         with st.container(border=True):
             show_table(causes)
@@ -35,7 +48,7 @@ def _steps(ablation: Ablation) -> Table:
     systems = [step.system for step in ablation.steps]
     rows = [
         (
-            STEPS[step.system.variant],
+            step.label,
             step.system.score,
             step.gain and Difference(*step.gain),
             step.system.seconds,
@@ -49,7 +62,7 @@ def _steps(ablation: Ablation) -> Table:
     return Table("Steps", columns, rows, [f"{PAIRED} Seconds are for one run, without the frozen models."])
 
 
-def _controls(ablation: Ablation) -> Table:
+def _against_full(title: str, gains: list[Gain], note: str) -> Table:
     rows = [
         (
             gain.control.variant,
@@ -59,9 +72,7 @@ def _controls(ablation: Ablation) -> Table:
             gain.control.seconds,
             remarks(gain.control),
         )
-        for gain in ablation.controls
+        for gain in gains
     ]
-    columns = ("Control", "Meaning", "Score", "Gain of full", "Seconds", "Notes")
-    return Table(
-        "Controls", columns, rows, ["Each control is retrained. The gain over no-graph is the graph's worth."]
-    )
+    columns = ("Variant", "Meaning", "Score", "Gain of full", "Seconds", "Notes")
+    return Table(title, columns, rows, [note])

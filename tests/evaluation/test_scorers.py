@@ -80,7 +80,12 @@ def test_okvqa_form_has_the_stems_of_the_training_references():
 
 
 def test_the_form_learns_from_training_rows_without_a_picture_and_from_no_test_row(tmp_path):
-    options = {"benchmark": "okvqa", "split": "val", "task": Task.ANSWER, "unpictured_answers": ["bake"]}
+    options = {
+        "benchmark": "okvqa",
+        "split": "val",
+        "task": Task.ANSWER,
+        "unpictured": [Example("u", Part.TRAIN, ("u",), "How?", ("bake",), "")],
+    }
     scorer = scorer_of(write_dataset(tmp_path / "data", [example("boil")], str.encode, **options))
     assert (scorer.form("baked"), scorer.form("boiled")) == ("bake", "boiled")
 

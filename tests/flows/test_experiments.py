@@ -54,7 +54,7 @@ def test_the_ablation_and_the_comparison_share_their_runs_and_publish_their_tabl
     project, experiment, client
 ):
     table = experiment("ablation")
-    assert "3 of 8 runs are stored already" in table and "skipping oracle" in table
+    assert "2 of 17 runs are stored already" in table and "skipping oracle" in table
     assert all(step in table for step in ("+ knowledge encoder", "+ contrastive alignment", "shuffled-graph"))
     assert "+ knowledge retrieval" in {a.key: a.data for a in client.read_artifacts()}["ablation"]
 

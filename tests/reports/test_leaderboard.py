@@ -83,7 +83,7 @@ def test_a_control_made_another_way_is_marked_and_gives_no_gain(workspace, chang
 
 def test_variants_that_params_names_together_may_be_tuned_apart(workspace):
     name_runs(
-        workspace, [add_run(workspace, "full"), add_run(workspace, "baseline", 0.25, learning_rate=0.1)]
+        workspace, [add_run(workspace, "full"), add_run(workspace, "head", 0.25, learning_rate=0.1)]
     )
     [board] = leaderboard(sync(workspace))
     assert [step.system.differences for step in ablations(board)[0].steps] == [(), ()]
@@ -146,14 +146,11 @@ def test_the_ablation_pairs_each_step_and_control(tmp_path):
     [board] = leaderboard(sync(filled_workspace(tmp_path)))
     [ablation] = ablations(board)
     points = {variant: 100 * right / 16 for variant, right in RIGHT.items()}
-    assert [
-        (s.system.variant, s.gain and s.gain.value, s.total and s.total.value) for s in ablation.steps
-    ] == [
-        ("baseline", None, None),
-        ("encoder", 12.5, 12.5),
-        ("retrieval", 12.5, 25),
-        ("alignment", 12.5, 37.5),
-        ("full", 25, 62.5),
+    assert [(s.label, s.gain and s.gain.value, s.total and s.total.value) for s in ablation.steps] == [
+        ("encoder", None, None),
+        ("+ knowledge retrieval", 12.5, 12.5),
+        ("+ contrastive alignment", 12.5, 25),
+        ("+ adaptor, pretraining, reading", 25, 50),
     ]
     assert {gain.control.variant: gain.difference.value for gain in ablation.controls} == {
         control: points["full"] - points[control] for control in ("no-graph", "no-image")
@@ -310,4 +307,14 @@ def test_a_runs_name_says_what_tells_it_apart(workspace):
         "full@toy, seed 0",
         "full@toy, seed 0, training.learning_rate=0.1",
         "full@toy, seed 1",
+    ]
+
+
+def test_each_part_is_worth_what_full_loses_without_it(workspace):
+    scores = {"full": 1, "no-pretraining": 0.75, "no-memory": 1}
+    name_runs(workspace, [add_run(workspace, variant, score) for variant, score in scores.items()])
+    [table] = board_tables.ablation_tables(leaderboard(sync(workspace))[0])
+    assert [(row[0], row[4].value) for row in table.rows[1:]] == [
+        ("full without pretraining", 25),
+        ("full without memory", 0),
     ]

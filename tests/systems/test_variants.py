@@ -1,15 +1,18 @@
 import random
-from dataclasses import replace
+from dataclasses import asdict, replace
+from itertools import pairwise
 
 import pytest
 
 from akgp.datasets.dataset import Dataset, write_dataset
-from akgp.datasets.example import Part, Task
+from akgp.datasets.example import Example, Part, Task
 from akgp.evaluation.scorers import scorer_of
 from akgp.hashing import hash_bytes
 from akgp.knowledge.entity import Entity
 from akgp.knowledge.fact import Fact
 from akgp.knowledge.snapshot import snapshot_from_facts
+from akgp.reports.ablation import REMOVALS, STEPS
+from akgp.retrieval import perception
 from akgp.runs.execution import cross_validate, execute
 from akgp.runs.fitting import setup_of
 from akgp.runs.identity import run_id
@@ -20,6 +23,11 @@ from tests.backbones.tiny import tiny_backbone
 from tests.datasets.toy import FRUITS, TOY_FACTS, square, toy_dataset
 
 PLAIN = [name for name, variant in VARIANTS.items() if Need.BACKBONE not in variant.needs]
+ABLATED = {*STEPS, *REMOVALS} - {
+    "head",
+    "no-memory",
+    "full",
+}  # each lies between those that are tested quickly
 SHAPES = {
     "answer": (Task.ANSWER, 1),
     "label": (Task.LABEL, 1),
@@ -55,7 +63,9 @@ def rewritten(dataset, folder, change):
     )
 
 
-@pytest.mark.parametrize("variant", PLAIN)
+@pytest.mark.parametrize(
+    "variant", [pytest.param(name, marks=[pytest.mark.exhaustive] * (name in ABLATED)) for name in PLAIN]
+)
 def test_every_variant_runs_on_every_task_and_its_stored_run_answers_alike(variant, dataset, spec_of, store):
     spec = spec_of(variant, dataset)
     run = execute(spec, store)
@@ -110,6 +120,44 @@ def test_full_learns_the_toy_task_and_cites_the_snapshots_facts(spec_of, store):
     assert scorer_of(dataset).score(test, [[predictions[e.id].answer] for e in test]).headline >= 75
     cited = {fact for p in predictions.values() for path in p.evidence for fact in path.facts}
     assert cited and cited <= set(TOY_FACTS)
+
+
+def test_each_step_and_each_removal_changes_one_thing():
+    for pair in [*pairwise(STEPS), *(("full", variant) for variant in REMOVALS)]:
+        first, second = (asdict(VARIANTS[variant].design).items() for variant in pair)
+        assert len(first - second) == 1, pair
+
+
+@pytest.mark.parametrize("variant", [name for name in REMOVALS if name in PLAIN])
+def test_removing_a_part_changes_the_predictions(variant, spec_of, store):
+    assert execute(spec_of(variant), store).predictions() != execute(spec_of("full"), store).predictions()
+
+
+def test_a_backbone_that_saw_the_training_rows_is_asked_only_about_new_ones(
+    backbone, spec_of, store, monkeypatch
+):
+    asked, replies = [], perception.backbone_replies
+    monkeypatch.setattr(
+        perception,
+        "backbone_replies",
+        lambda config, queries, *rest: asked.extend(queries) or replies(config, queries, *rest),
+    )
+    spec = spec_of("full", backbone=backbone, epochs=1, backbone_saw_rows=True)
+    run = execute(spec, store)
+    assert asked == [example.query for example in Dataset(spec.dataset).examples(Part.TEST)]
+    assert asked_again(run, spec) == run.predictions()
+    assert run.predictions() != execute(spec_of("no-backbone", epochs=1), store).predictions()
+
+
+def test_an_answer_is_learnt_from_rows_without_pictures(spec_of, store, tmp_path):
+    whole = Dataset(spec_of("full").dataset)
+    rows = [Example(f"u{n}", Part.TRAIN, (f"gone{n}",), "Who grew it?", ("a farmer",), "") for n in range(3)]
+    examples = [replace(e, text="Who grew it?") if e.part == Part.TEST else e for e in whole.examples()]
+    options = {"benchmark": "custom", "split": "test", "task": Task.ANSWER, "unpictured": rows}
+    dataset = write_dataset(tmp_path / "partly", examples, whole.picture_bytes, **options)
+    assert dataset.unpictured == rows
+    predictions = execute(spec_of("no-graph", dataset), store).predictions().values()
+    assert all("a farmer" in (p.answer, *p.alternatives) for p in predictions)
 
 
 def test_no_graph_reads_no_fact(spec_of, store):
