@@ -158,10 +158,13 @@ class Nlvr2Scorer(LabelScorer):
 
 
 class BleuScorer(Scorer):
-    """Captions: sacrebleu's corpus BLEU, in lower case. One example's credit is its sentence BLEU."""
+    """Captions: sacrebleu's corpus BLEU, in lower case. One example's credit is its sentence BLEU.
+
+    Where no answer has four words, the longest runs of words that there are stand in for those of four.
+    """
 
     name = "bleu"
-    version = 1
+    version = 2
 
     @cached_property
     def _bleu(self) -> "BLEU":
@@ -181,7 +184,10 @@ class BleuScorer(Scorer):
     def headline(self, totals: np.ndarray) -> np.ndarray:
         def corpus(row: np.ndarray) -> float:
             length, reference_length, *grams = map(round, row.tolist())
-            return self._bleu.compute_bleu(grams[:4], grams[4:], length, reference_length, "exp").score
+            matched, total = grams[:4], grams[4:]
+            return self._bleu.compute_bleu(
+                matched, total, length, reference_length, "exp", effective_order=True
+            ).score
 
         return np.apply_along_axis(corpus, -1, totals)
 

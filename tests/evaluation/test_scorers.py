@@ -179,7 +179,14 @@ def test_bleu_is_sacrebleus_corpus_bleu(rows):
         [example(*row[1:]) for row in rows], [row[:1] for row in rows]
     )
     answers, *references = zip(*rows, strict=True)
-    assert scores.headline == pytest.approx(sacrebleu.corpus_bleu(answers, references, lowercase=True).score)
+    expected = sacrebleu.corpus_bleu(answers, references, lowercase=True, use_effective_order=True)
+    assert scores.headline == pytest.approx(expected.score)
+
+
+def test_short_captions_that_are_all_right_score_100():
+    captions = ["a red apple", "pears"]
+    scores = scorer_for("custom", Task.CAPTION).score(list(map(example, captions)), [[c] for c in captions])
+    assert scores.headline == pytest.approx(100)
 
 
 @pytest.mark.parametrize("scorer", SCORERS, ids=lambda scorer: scorer.name)
