@@ -20,6 +20,7 @@ from akgp.store.recounting import Rescored
 from akgp.store.result_tables import RunRow
 
 REFERENCE, PROMOTED = "reference", "promoted run"
+FURTHER_SEEDS = 2
 _LEAST_SHARED = 0.5  # of today's examples; a reference that has fewer of them is renewed
 
 
@@ -51,6 +52,15 @@ class Review:
     @property
     def drops(self) -> list[Change]:
         return [change for change in self.changes if change.is_drop]
+
+    @property
+    def unmeasured(self) -> set[str]:
+        """The runs whose drop or gain may be only the seed's doing, as no stored runs show how much that is.
+
+        Train each again with `FURTHER_SEEDS` other seeds, and review anew.
+        """
+        moved = (change.after for change in self.changes if change.difference.excludes_zero)
+        return {s.runs[0].id for s in moved if s.runs[0].trained and not s.seed_spread.freedom}
 
     @property
     def successor(self) -> RunRow | None:

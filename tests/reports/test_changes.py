@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from akgp.evaluation.statistics import Bootstrap, Estimate, SeedSpread
-from akgp.reports.changes import change_table, joint_intervals, review
+from akgp.reports.changes import FURTHER_SEEDS, change_table, joint_intervals, review
 from akgp.reports.compare import compare
 from akgp.store.ingest import sync
 from akgp.store.queries import find_run
@@ -74,7 +74,8 @@ def test_the_promoted_run_gives_way_only_to_a_significantly_better_one(
 def test_seeds_that_were_once_run_tell_the_noise_of_a_single_seed(workspace, run):
     before, after = run("full", 0.8), run("full", 0.72, code="new")
     engine = sync(workspace)
-    assert review(engine, ids(before), ids(after)).drops
+    found = review(engine, ids(before), ids(after))
+    assert found.drops and found.unmeasured == ids(after)
     assert compare(engine, *(find_run(engine, r.record.id) for r in (before, after))).difference.excludes_zero
 
     for seed, right in enumerate((0.55, 0.6, 0.65)):
@@ -85,13 +86,14 @@ def test_seeds_that_were_once_run_tell_the_noise_of_a_single_seed(workspace, run
     comparison = compare(engine, *(find_run(engine, r.record.id) for r in (before, after)))
     assert not comparison.difference.excludes_zero
     broken = run("full", 0.3, code="broken")
-    assert review(sync(workspace), ids(before), ids(broken)).drops
+    found = review(sync(workspace), ids(before), ids(broken))
+    assert found.drops and not found.unmeasured
 
 
 def false_alarms(systems, examples, seed_sd, nights, measured=0):
     """The share of nights with an alarm, when each system is retrained with one seed and nothing changed.
 
-    `measured` of the systems once ran with three seeds.
+    `measured` of the systems once ran with three seeds. With none, any that moved gets further seeds.
     """
     random, bootstrap = np.random.default_rng([systems, examples]), Bootstrap(list(map(str, range(examples))))
     ease = 100 * (np.arange(examples) + 0.5) / examples
@@ -103,13 +105,21 @@ def false_alarms(systems, examples, seed_sd, nights, measured=0):
     pool = [trained() for _ in range(200)]
     scores = [estimate.value for estimate in pool]
 
-    def has_alarm():
-        known = SeedSpread.pooled(
-            [SeedSpread(3 * random.choice(scores, 3).var(), 2) for _ in range(measured)]
-        )
-        drawn = random.integers(len(pool), size=(2, systems))
+    def spread_with(score):
+        return SeedSpread(3 * np.var([score, *random.choice(scores, FURTHER_SEEDS)]), FURTHER_SEEDS)
+
+    def changes(drawn, spreads):
+        known = SeedSpread.pooled(spreads)
         old, new = ([Estimate.over_seeds([pool[i]], True, known) for i in side] for side in drawn)
-        return any(interval.high < 0 for interval in joint_intervals(list(map(sub, new, old))))
+        return joint_intervals(list(map(sub, new, old)))
+
+    def has_alarm():
+        drawn = random.integers(len(pool), size=(2, systems))
+        found = changes(drawn, list(map(spread_with, random.choice(scores, measured))))
+        moved = [scores[i] for i, change in zip(drawn[1], found, strict=True) if change.excludes_zero]
+        if moved and not measured:
+            found = changes(drawn, list(map(spread_with, moved)))
+        return any(change.high < 0 for change in found)
 
     return np.mean([has_alarm() for _ in range(nights)])
 
@@ -119,6 +129,6 @@ def test_false_alarms_come_on_at_most_one_night_in_twenty(systems):
     assert false_alarms(systems, examples=1000, seed_sd=1, nights=400) <= 0.05
 
 
-@pytest.mark.parametrize("measured", [1, 12])
-def test_measured_seeds_keep_false_alarms_rare_where_seeds_matter_more(measured):
+@pytest.mark.parametrize("measured", [0, 1, 12])
+def test_false_alarms_stay_rare_where_seeds_matter_more(measured):
     assert false_alarms(12, examples=3000, seed_sd=2, nights=300, measured=measured) <= 0.05
