@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Annotated, Self
 
 import yaml
-from pydantic import Field, StringConstraints, ValidationError
+from pydantic import Field, StringConstraints, ValidationError, field_validator
 
 from akgp.atomic import atomic_file
 from akgp.errors import InputError
@@ -21,9 +21,10 @@ FIXES = Path("fixes")
 FIX_LIST = FIXES / "fixes.yaml"
 FIX_PICTURES = FIXES / "pictures"
 
-_HEADER = (
-    "# Accepted on the app's Review page, and taken up by `dvc repro`. Delete an entry to withdraw it.\n"
-)
+_HEADER = """\
+# Accepted on the app's Review page, and taken up by `dvc repro`.
+# To withdraw an entry, add `withdrawn: true` to it.
+"""
 
 Filled = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 PictureName = Annotated[str, Field(pattern=rf"^[0-9a-f]{{{ID_LENGTH}}}$")]
@@ -35,10 +36,16 @@ class Fix(Schema):
     question: str = ""
     pictures: tuple[PictureName, ...] = ()  # of that question, named as in a dataset
     accepted: str = ""  # when, and by whom
+    withdrawn: bool = False  # it is not applied, but stored runs may hold it, so its questions stay apart
 
     @property
     def prompt(self) -> tuple[tuple[str, ...], str]:
         return self.pictures, self.question
+
+    @property
+    def shown(self) -> tuple[str, ...]:
+        """The pictures that it shows to a model."""
+        return ()
 
     @property
     def effect(self) -> dict[str, object]:
@@ -52,6 +59,9 @@ class FactFix(Fix):
     relation: Filled  # as the snapshot spells it, or a new one
     value: Filled  # read like a cell of a catalogue
     replace: bool = True  # the entity's other values of this relation go; else they stay beside it
+    was: tuple[str, ...] | None = (
+        None  # the sources' values that it replaced; once they give another, they win
+    )
 
 
 class PictureFix(Fix):
@@ -60,6 +70,10 @@ class PictureFix(Fix):
     graph: Filled
     entity: Filled
     picture: PictureName
+
+    @property
+    def shown(self) -> tuple[str, ...]:
+        return (self.picture,)
 
 
 class RowFix(Fix):
@@ -72,6 +86,10 @@ class RowFix(Fix):
     choices: tuple[str, ...] = ()
     entity: str = ""
 
+    @property
+    def shown(self) -> tuple[str, ...]:
+        return self.pictures
+
 
 AnyFix = FactFix | PictureFix | RowFix
 
@@ -83,6 +101,12 @@ class Fixes(Schema):
     facts: tuple[FactFix, ...] = ()
     pictures: tuple[PictureFix, ...] = ()
     rows: tuple[RowFix, ...] = ()
+
+    @field_validator("facts", "pictures", "rows", mode="before")
+    @classmethod
+    def _emptied(cls, entries: object) -> object:
+        """Deleting a list's last entry leaves a heading with nothing under it."""
+        return entries or ()
 
     @classmethod
     def load(cls, root: Path) -> Self:
@@ -114,13 +138,18 @@ class Fixes(Schema):
         yield from self.pictures
         yield from self.rows
 
+    @property
+    def in_force(self) -> list[AnyFix]:
+        return [fix for fix in self.each() if not fix.withdrawn]
+
     def for_graph(self, label: str) -> Self:
-        facts = tuple(fix for fix in self.facts if fix.graph == label)
-        pictures = tuple(fix for fix in self.pictures if fix.graph == label)
+        facts = tuple(fix for fix in self.facts if fix.graph == label and not fix.withdrawn)
+        pictures = tuple(fix for fix in self.pictures if fix.graph == label and not fix.withdrawn)
         return type(self)(root=self.root, facts=facts, pictures=pictures)
 
     def for_dataset(self, name: str) -> Self:
-        return type(self)(root=self.root, rows=tuple(fix for fix in self.rows if fix.dataset == name))
+        rows = tuple(fix for fix in self.rows if fix.dataset == name and not fix.withdrawn)
+        return type(self)(root=self.root, rows=rows)
 
     @property
     def fingerprint(self) -> str:
@@ -131,9 +160,7 @@ class Fixes(Schema):
     @cached_property
     def shown_pictures(self) -> frozenset[str]:
         """The pictures that these fixes show to a model. Most are test pictures, and are so on purpose."""
-        return frozenset(
-            [*(fix.picture for fix in self.pictures), *(name for fix in self.rows for name in fix.pictures)]
-        )
+        return frozenset(name for fix in self.in_force for name in fix.shown)
 
     def picture_file(self, name: str) -> Path:
         for file in (self.root / FIX_PICTURES).glob(f"{name}.*"):
@@ -145,12 +172,16 @@ class Fixes(Schema):
         )
 
     def gains_by_construction(self, pictures: Sequence[str], question: str) -> bool:
-        """Whether this question prompted a fix, or is about a picture that a fix shows to the model."""
-        return (tuple(pictures), question) in self._prompts or not self.shown_pictures.isdisjoint(pictures)
+        """Whether this question prompted a fix, or is about a picture that a fix has shown to the model."""
+        return (tuple(pictures), question) in self._prompts or not self._ever_shown.isdisjoint(pictures)
 
     @cached_property
     def _prompts(self) -> frozenset[tuple[tuple[str, ...], str]]:
         return frozenset(fix.prompt for fix in self.each())
+
+    @cached_property
+    def _ever_shown(self) -> frozenset[str]:
+        return frozenset(name for fix in self.each() for name in fix.shown)
 
 
 NO_FIXES = Fixes()

@@ -143,7 +143,7 @@ def _likely_entity(snapshot: Snapshot, finding: Finding, example: Example, predi
 
 
 def _accepted(example: Example) -> None:
-    for fix in Fixes.load(resources.workspace().root).each():
+    for fix in Fixes.load(resources.workspace().root).in_force:
         if fix.prompt == (example.pictures, example.text):
             kind, says = describe_fix(fix)
             html(tag("p", f"Accepted. {kind}: {says}", kind="notice success", role="status"))

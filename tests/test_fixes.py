@@ -60,3 +60,17 @@ def test_a_bad_entry_is_named(tmp_path, text, message):
     (tmp_path / FIX_LIST).write_text(text)
     with pytest.raises(InputError, match=message):
         Fixes.load(tmp_path)
+
+
+def test_a_withdrawn_fix_is_not_applied_and_its_questions_stay_apart():
+    fact, picture, row = (fix.model_copy(update={"withdrawn": True}) for fix in ALL.each())
+    fixes = Fixes(facts=[fact], pictures=[picture], rows=[row])
+    applied = fixes.for_graph("shop"), fixes.for_graph("other"), fixes.for_dataset("custom")
+    assert not any(each.fingerprint for each in applied) and not fixes.shown_pictures
+    assert fixes.gains_by_construction([ONE], "From?") and fixes.gains_by_construction([TWO], "How heavy?")
+
+
+def test_deleting_the_last_entry_under_a_heading_leaves_no_fix(tmp_path):
+    (tmp_path / FIX_LIST).parent.mkdir()
+    (tmp_path / FIX_LIST).write_text("facts:\nrows:\n")
+    assert not Fixes.load(tmp_path).in_force

@@ -1,7 +1,7 @@
 """Turn a wrong answer into a fix, and write it into the workspace's fix files."""
 
 import io
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -15,8 +15,9 @@ from akgp.atomic import atomic_file
 from akgp.datasets.dataset import Dataset
 from akgp.datasets.example import Example
 from akgp.errors import InputError
-from akgp.fixes import FIX_PICTURES, AnyFix, FactFix, Fixes, PictureFix, RowFix
+from akgp.fixes import FIX_LIST, FIX_PICTURES, AnyFix, FactFix, Fixes, PictureFix, RowFix
 from akgp.knowledge.snapshot import Snapshot
+from akgp.knowledge.spelling import relation_words
 from akgp.ratings.catalogue import entities_called
 from akgp.store.result_tables import RunRow
 from akgp.workspace.layout import Workspace
@@ -55,6 +56,8 @@ class Reviewer:
         about = {"graph": self._graph(), "entity": self._entity_id(entity)}
         fix = FactFix(**about, relation=relation, value=value, replace=replace, **self._prompt(example))
         with _editing(self.workspace) as listed:
+            if replace:
+                fix = fix.model_copy(update={"was": self._in_sources(fix, listed)})
             listed[:] = [*(old for old in listed if old.effect != fix.effect), fix]
 
     def accept_picture(self, example: Example, entity: str, which: int = 0) -> None:
@@ -87,13 +90,33 @@ class Reviewer:
             ]
             listed[:] = [*(old for old in listed if old not in same), fix]
 
+    @cached_property
+    def _snapshot(self) -> Snapshot:
+        return Snapshot(self.workspace.snapshot(str(self.snapshot_id)))
+
+    def _in_sources(self, fix: FactFix, listed: Sequence[AnyFix]) -> tuple[str, ...] | None:
+        """The values that the graph's own files give, which an earlier fix may hide. None if not known."""
+        snapshot, slot = self._snapshot, _slot(fix)
+        node = snapshot.index_of(fix.entity)
+        stated = {
+            snapshot.fact(index).tail: {origin.source for origin in snapshot.origins(index)}
+            for index in (() if node is None else snapshot.facts_of(node))
+            if snapshot.triples[index, 0] == node
+            and relation_words(snapshot.fact(index).relation) == relation_words(fix.relation)
+        }
+        own = tuple(value for value, sources in stated.items() if sources != {FIX_LIST.name})
+        if own or not stated:
+            return own
+        earlier = (old for old in reversed(listed) if isinstance(old, FactFix) and _slot(old) == slot)
+        return next((old.was for old in earlier if old.replace), None)
+
     def _graph(self) -> str:
         if self.run.graph not in Params.load(self.workspace.root).graphs:
             raise InputError(f"{self.run.label} read no graph that {PARAMS} still has. Review another run.")
         return str(self.run.graph)
 
     def _entity_id(self, id_or_name: str) -> str:
-        snapshot, wanted = Snapshot(self.workspace.snapshot(str(self.snapshot_id))), id_or_name.strip()
+        snapshot, wanted = self._snapshot, id_or_name.strip()
         if not wanted:
             raise InputError("Give the entity's id or name.")
         found = [snapshot.ids[node] for node in entities_called(snapshot, wanted)]
@@ -123,7 +146,11 @@ class Reviewer:
 def withdraw(workspace: Workspace, fix: AnyFix) -> None:
     """A picture that no other fix needs goes with it."""
     with _editing(workspace) as listed:
-        listed[:] = [old for old in listed if old != fix]
+        listed[:] = [old.model_copy(update={"withdrawn": True}) if old == fix else old for old in listed]
+
+
+def _slot(fix: FactFix) -> tuple[str, str, str]:
+    return fix.graph, fix.entity, relation_words(fix.relation)
 
 
 @contextmanager

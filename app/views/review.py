@@ -134,7 +134,7 @@ def _confused() -> tuple[RunRow, Sequence[Finding]]:
 
 
 def _accepted() -> None:
-    fixes = list(Fixes.load(resources.workspace().root).each())
+    fixes = Fixes.load(resources.workspace().root).in_force
     if not fixes:
         notice("No fix has been accepted yet.")
         return

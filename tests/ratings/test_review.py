@@ -1,4 +1,6 @@
+import shutil
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 import pytest
 
@@ -10,6 +12,7 @@ from akgp.ratings.rejections import Rejection, rejections
 from akgp.ratings.studies import studied_runs
 from akgp.ratings.worklist import Worklist
 from akgp.store.queries import find_run
+from tests.knowledge.sources import build_files
 from tests.ratings.shop import EXAMPLES, FILES, PHOTO, shop
 
 STALE, CONFUSED, DECLINED, PAIR = EXAMPLES.values()
@@ -57,8 +60,21 @@ def test_each_kind_of_fix_is_written_once_with_its_question_and_pictures(reviewe
     ]
 
     withdraw(reviewer.workspace, row)
-    assert list(Fixes.load(tmp_path).each()) == [fact, picture]
+    assert Fixes.load(tmp_path).in_force == [fact, picture]
+    assert Fixes.load(tmp_path).gains_by_construction(PAIR.pictures[:1], "Stored runs may have learnt it")
     assert [file.stem for file in (tmp_path / FIX_PICTURES).iterdir()] == [PHOTO["P2"]]
+
+
+def test_a_fact_remembers_the_value_of_the_sources_even_behind_an_earlier_fix(reviewer, tmp_path):
+    reviewer.accept_fact(STALE, "P1", "Made In", "Peru")
+    reviewer.accept_fact(STALE, "P1", "dries in", "2 hours")
+    files = {"paints.csv": "id,name,made in\nP1,Poppy,Italy\nP2,Moss,Chile\n"}
+    (built := tmp_path / "built").mkdir()
+    fixed = build_files(built, files, fixes=Fixes.load(tmp_path))
+    shutil.rmtree(folder := reviewer.workspace.snapshot(reviewer.snapshot_id))
+    fixed.folder.rename(folder)
+    replace(reviewer).accept_fact(STALE, "P1", "made in", "Mali")
+    assert [fix.was for fix in Fixes.load(tmp_path).facts] == [("Italy",), (), ("Italy",)]
 
 
 def test_fixes_accepted_at_once_are_all_kept(reviewer, tmp_path):

@@ -246,7 +246,7 @@ def test_repeats_count_in_the_score_and_once_in_the_worth(workspace):
     assert "leaves out repeated questions" in comparison.summary.text()
 
 
-def test_questions_that_prompted_a_fix_are_set_apart_until_it_is_withdrawn(workspace):
+def test_questions_that_prompted_a_fix_are_set_apart_while_it_is_listed(workspace):
     run = partial(add_run, workspace, dataset=add_examples(workspace, [question(i, "cat") for i in range(5)]))
     run("full", answers=dict(zip("01234", ["cat", "cat", "x", "x", "x"], strict=True)))
     run("no-graph", 0)
