@@ -1,6 +1,7 @@
 """The knowledge encoder (Eq. 4): a relational graph network over text-initialised nodes."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -29,6 +30,10 @@ class RelationalConv(MessagePassing):
     def forward(self, x: Tensor, edge_index: Tensor, edge_type: Tensor, gains: Tensor) -> Tensor:
         """x [nodes, width], edge_index [2, edges], edge_type [edges] into gains [relations, width]"""
         return self.own(x) + self.propagate(edge_index, x=self.sent(x), gain=gains.index_select(0, edge_type))
+
+    def propagate(self, edge_index: Tensor, size: Any = None, **inputs: Any) -> Tensor:
+        """Defined here so that PyG generates none, which would leave a file in the temporary folder."""
+        return super().propagate(edge_index, size, **inputs)
 
     def message(self, x_j: Tensor, gain: Tensor) -> Tensor:
         return x_j * gain

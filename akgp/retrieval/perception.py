@@ -44,13 +44,17 @@ class Perception:
     def picture_size(self) -> int:
         return self.pictures.pretrained.config["vision_config"].get("hidden_size", SIGLIP_SIZE)
 
-    def fill(self, queries: Sequence[Query], picture: OpenPicture) -> None:
+    def encode(self, queries: Sequence[Query], picture: OpenPicture) -> None:
         names = sorted({name for query in queries for name in query.pictures})
         texts = [query.text for query in queries]
         self.fill_pictures(names, picture)
         self.texts.fill_tokens(texts)
         if self.task == Task.LABEL:
             self.pictures.fill_phrases(texts)
+
+    def fill(self, queries: Sequence[Query], picture: OpenPicture) -> None:
+        """Encode them, and ask any backbone."""
+        self.encode(queries, picture)
         if self.config.backbone:
             replies = backbone_replies(self.config, queries, picture, self.task, self.labels)
             self._guesses = {q: _distinct(reply.guesses) for q, reply in zip(queries, replies, strict=True)}

@@ -20,6 +20,9 @@ class Generative(System):
         local_backbone(setup.settings.features)  # refuses an endpoint before any request is paid for
         self._retriever = Trained(setup)
 
+    def prepare(self, data: TrainingData, queries: Sequence[Query]) -> None:
+        self._retriever.prepare(data, queries)
+
     def fit(self, data: TrainingData, folder: Path, scratch: Path) -> Fitted:
         setup, retriever = self.setup, self._retriever.fit(data, folder, scratch)
         start = time.perf_counter()

@@ -15,6 +15,9 @@ from akgp.training.data import TrainingData
 
 
 class Untuned(System):
+    def prepare(self, data: TrainingData, queries: Sequence[Query]) -> None:
+        self.predict(queries, data.dataset.picture)
+
     def predict(self, queries: Sequence[Query], picture: OpenPicture) -> list[Prediction]:
         setup = self.setup
         replies = backbone_replies(setup.settings.features, queries, picture, setup.task, setup.labels)
@@ -27,6 +30,9 @@ class Prompted(System):
     def __init__(self, setup: Setup) -> None:
         super().__init__(setup)
         self._lookup = Lookup(setup)
+
+    def prepare(self, data: TrainingData, queries: Sequence[Query]) -> None:
+        self.predict(queries, data.dataset.picture)
 
     def fit(self, data: TrainingData, folder: Path, scratch: Path) -> Fitted:
         return self._lookup.fit(data, folder, scratch)

@@ -44,6 +44,9 @@ class System(ABC):
     def __init__(self, setup: Setup) -> None:
         self.setup = setup
 
+    def prepare(self, data: TrainingData, queries: Sequence[Query]) -> None:  # noqa: B027 - most need nothing
+        """Fill the caches that `fit` and `predict` will read for these queries. Machines share this work."""
+
     def fit(self, data: TrainingData, folder: Path, scratch: Path) -> Fitted:
         """Learn from `data`, and write all that `load` needs into `folder`.
 

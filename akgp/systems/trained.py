@@ -37,6 +37,12 @@ PRETRAINING_WORTH = 100  # all of the pretraining examples count as this many la
 
 
 class Trained(System):
+    def prepare(self, data: TrainingData, queries: Sequence[Query]) -> None:
+        if self._blends:
+            Trained(_without_backbone(self.setup)).prepare(data, queries)
+        else:
+            self._prepared(data, queries)
+
     def fit(self, data: TrainingData, folder: Path, scratch: Path) -> Fitted:
         if not self._blends:
             return self._fit(data, folder, scratch)
@@ -45,15 +51,9 @@ class Trained(System):
         return fitted
 
     def _fit(self, data: TrainingData, folder: Path, scratch: Path) -> Fitted:
-        setup, queries = self.setup, [example.query for example in data.examples]
-        perception, memory = remembered(data, setup.settings.features, setup.task, setup.labels)
-        perception.fill(
-            queries, data.dataset.picture
-        )  # an earlier run may have left it other queries' guesses
-        memory = memory if setup.design.remembers else forgotten(memory)
+        setup, inputs = self.setup, self._prepared(data, [example.query for example in data.examples])
         torch.manual_seed(setup.seed)
-        answerer = self._answerer = self._build(perception, memory)
-        answerer.inputs.fill(queries)
+        answerer = self._answerer = self._build(inputs)
         start = time.perf_counter()
         on_graph = setup.design.pretrains_on_graph and setup.task == Task.ANSWER
         curve = self._pretrained() if on_graph else ()
@@ -70,14 +70,16 @@ class Trained(System):
             if answerer.reads:
                 answerer.fine_tune_reading(data.examples, data.scorer)
         save_file(answerer.weights.state_dict(), folder / WEIGHTS)
-        memory.save(folder)
+        inputs.memory.save(folder)
         answerer.lessons.save(folder)
         size = sum(parameter.numel() for parameter in answerer.weights.parameters())
         return Fitted(curve, size, time.perf_counter() - start)
 
     def load(self, folder: Path) -> None:
         perception = Perception(self.setup.settings.features, self.setup.task, self.setup.labels)
-        answerer = self._answerer = self._build(perception, Memory.load(folder, perception.device))
+        answerer = self._answerer = self._build(
+            self._inputs(perception, Memory.load(folder, perception.device))
+        )
         answerer.weights.load_state_dict(load_file(folder / WEIGHTS))
         if answerer.inputs.subgraphs:
             answerer.inputs.subgraphs.warm(self.setup.design.links)
@@ -99,10 +101,17 @@ class Trained(System):
         settings = self.setup.settings
         return settings.features.backbone is not None and settings.training.backbone_saw_rows
 
-    def _build(self, perception: Perception, memory: Memory) -> Answerer:
-        inputs = self._inputs(perception, memory)
+    def _prepared(self, data: TrainingData, queries: Sequence[Query]) -> Inputs:
+        setup = self.setup
+        perception, memory = remembered(data, setup.settings.features, setup.task, setup.labels)
+        perception.fill(queries, data.dataset.picture)
+        inputs = self._inputs(perception, memory if setup.design.remembers else forgotten(memory))
+        inputs.fill(queries)
+        return inputs
+
+    def _build(self, inputs: Inputs) -> Answerer:
         network = build_network(self.setup.design, inputs.sizes, self.setup.settings.model, inputs.subgraphs)
-        return Answerer(Weights(network.to(perception.device)), inputs, self.setup.seed, self._blends)
+        return Answerer(Weights(network.to(inputs.perception.device)), inputs, self.setup.seed, self._blends)
 
     def _inputs(self, perception: Perception, memory: Memory) -> Inputs:
         setup, design = self.setup, self.setup.design

@@ -26,5 +26,5 @@ def remembered(
     if not data.examples:
         return without_rows(features, task, labels)
     perception = Perception(features, task, labels)
-    perception.fill([example.query for example in data.examples], data.dataset.picture)
+    perception.encode([example.query for example in data.examples], data.dataset.picture)
     return perception, remember(data.examples, perception, data.scorer, data.dataset.unpictured)
