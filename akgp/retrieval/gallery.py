@@ -14,6 +14,8 @@ from akgp.encoders.pictures import GRID
 SHRINKAGE = 2.0  # times the mean variance, added in every direction: a few hundred pictures are too few
 SCATTER = 0.75  # how much pictures of one entity differ, beside how much they share
 FOLDS = 4
+FEWEST_ENTITIES = 4  # that it takes to tell what a picture has in common with all of them
+SAMPLED = 256  # references that show how far a picture usually stands out
 
 
 class Reference(NamedTuple):
@@ -40,9 +42,8 @@ class Gallery:
         self.entities, owner, self.counts = owners.unique(return_inverse=True, return_counts=True)
         self._mean = vectors.sum(0) / max(len(vectors), 1)
         sums = vectors.new_zeros(len(self.entities), vectors.shape[1])
-        self._whitening = _whitening(
-            vectors - (sums.index_add(0, owner, vectors) / self.counts[:, None])[owner]
-        )
+        self._plain_means = sums.index_add(0, owner, vectors) / self.counts[:, None]
+        self._whitening = _whitening(vectors - self._plain_means[owner])
         # The mean of a few pictures is noisier than that of many, which lowers its cosine with a new one.
         # Undoing that lets an entity with one picture compete with those that have ten.
         gains = (1 + SCATTER / self.counts[:, None]).sqrt()
@@ -56,6 +57,23 @@ class Gallery:
     def closest(self, vector: Tensor) -> float:
         """The plain cosine with the closest reference picture."""
         return float((self._vectors @ vector).max())
+
+    def lead(self, vector: Tensor) -> float:
+        """How far its closest reference is ahead of the typical entity: 1 is usual among the references.
+
+        Pictures in one style, such as drawings on white, are all close to each other. A stranger in that
+        style has a high cosine with its closest reference, but hardly a higher one than with the others.
+        """
+        if len(self.entities) < FEWEST_ENTITIES or self._usual_lead <= 0:
+            return 1.0
+        return (self.closest(vector) - float((self._plain_means @ vector).median())) / self._usual_lead
+
+    @cached_property
+    def _usual_lead(self) -> float:
+        rows = torch.arange(0, len(self._vectors), len(self._vectors) // SAMPLED + 1)
+        cosines = (self._vectors[rows] @ self._vectors.T).scatter(1, rows[:, None], -1)
+        typical = (self._vectors[rows] @ self._plain_means.T).median(1).values
+        return float((cosines.amax(1) - typical).median())
 
     def without(self, picture: str) -> "Gallery":
         """A gallery that has never seen this picture, so that training meets it as it would a new one."""

@@ -21,6 +21,7 @@ NEUTRAL_LIKENESS = 0.7  # where reference pictures speak neither for an entity n
 FAMILIAR_PICTURE, PICTURE_STEP = 0.74, 0.015
 FAMILIAR_NAME, NAME_STEP = 0.10, 0.012
 FAMILIAR_WORD = 0.075  # a word of a general graph says less about a picture than a product's name does
+FAMILIAR_LEAD, LEAD_STEP = 0.4, 0.07  # the same for `Gallery.lead`, which must agree with the cosine
 ODD_NAME = -1.5  # the most that names take from those log-odds: some say nothing about how a thing looks
 SURELY_FOREIGN = -6.0  # the log-odds below which a picture is matched with the rest of the graph instead
 
@@ -122,7 +123,9 @@ class Recogniser:
         best_name = float(by_name.max()) if len(named) else 0.0
         if not self._is_catalogued[gallery.entities].any():
             return best_name
-        by_picture = (gallery.closest(appearance(views).cpu()) - FAMILIAR_PICTURE) / PICTURE_STEP
+        vector = appearance(views).cpu()
+        by_cosine = (gallery.closest(vector) - FAMILIAR_PICTURE) / PICTURE_STEP
+        by_picture = min(by_cosine, (gallery.lead(vector) - FAMILIAR_LEAD) / LEAD_STEP)
         without_pictures = by_name[~torch.isin(named, gallery.entities)].tolist()
         return max(by_picture + max(best_name, ODD_NAME), *without_pictures, -torch.inf)
 

@@ -1,7 +1,9 @@
+import pytest
 import torch
 from torch.nn.functional import normalize
 
 from akgp.retrieval.gallery import Gallery, Reference
+from akgp.retrieval.recognition import FAMILIAR_LEAD, FAMILIAR_PICTURE
 
 ENTITIES, SIZE = 20, 256
 
@@ -48,3 +50,16 @@ def test_a_held_out_picture_is_not_its_own_reference_and_its_entity_keeps_the_ot
     assert gallery.closest(vectors[0]) > 0.9999 > without.closest(vectors[0])
     assert without.counts.tolist() == [3] * ENTITIES
     assert gallery.without("another picture") is gallery
+
+
+@pytest.mark.parametrize("counts", [[2] * 10, [40, *[2] * 9]])
+def test_a_stranger_in_the_gallerys_style_is_close_to_its_pictures_but_has_no_lead(counts):
+    rng = torch.Generator().manual_seed(0)
+    style, looks = torch.randn(SIZE, generator=rng), torch.randn(11, SIZE, generator=rng)
+
+    def drawing(entity):
+        return normalize(2 * style + looks[entity] + 0.3 * torch.randn(SIZE, generator=rng), dim=0)
+
+    gallery, _ = gallery_of(drawing, counts)
+    assert gallery.closest(drawing(10)) > FAMILIAR_PICTURE
+    assert gallery.lead(drawing(10)) < FAMILIAR_LEAD < min(gallery.lead(drawing(e)) for e in range(10)) / 2
