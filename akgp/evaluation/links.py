@@ -5,12 +5,14 @@ from collections.abc import Collection, Iterable, Sequence
 from functools import cached_property, lru_cache
 
 import numpy as np
+import pyarrow.compute as pc
 from scipy.sparse import csr_array
 
 from akgp.datasets.prediction import Evidence
+from akgp.evaluation.matching import holds
 from akgp.knowledge.fact import DESCRIBED_AS, IS_CALLED
 from akgp.knowledge.snapshot import Snapshot
-from akgp.phrases import STOPWORDS, phrase_key
+from akgp.phrases import ARTICLES, STOPWORDS, phrase_key
 from akgp.quantities import Quantity, parse_quantity, unit_of
 
 LONGEST_NAME = 4  # words, of an entity that is looked for in a text
@@ -23,7 +25,7 @@ class Links:
 
     def __init__(self, snapshot: Snapshot) -> None:
         self.snapshot = snapshot
-        self._keys = [phrase_key(label) for label in snapshot.labels]
+        self._keys = phrase_keys(snapshot)
         self._nodes = defaultdict[str, list[int]](list)
         for node, key in enumerate(self._keys):
             self._nodes[key].append(node)
@@ -184,9 +186,17 @@ def _links(snapshot: Snapshot, content: str) -> Links:
     return Links(snapshot)
 
 
-def holds(passage: str, phrase: str) -> bool:
-    """Whether one key holds another as whole words."""
-    return f" {phrase} " in f" {passage} "
+def phrase_keys(snapshot: Snapshot) -> list[str]:
+    """`phrase_key` of every label. For plain words that is the stored key, which spares most work."""
+    labels, stored = snapshot.nodes["label"], snapshot.nodes["name_key"]
+    is_plain = pc.and_not(
+        pc.match_substring_regex(labels, "^[A-Za-z][A-Za-z0-9 ]*$"),
+        pc.match_substring_regex(stored, rf"\b({'|'.join(ARTICLES)}) "),
+    )
+    keys, others = stored.to_pylist(), np.flatnonzero(pc.invert(is_plain))
+    for node, label in zip(others.tolist(), labels.take(others).to_pylist(), strict=True):
+        keys[node] = phrase_key(label)
+    return keys
 
 
 def _meet(these: np.ndarray, those: np.ndarray) -> bool:

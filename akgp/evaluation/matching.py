@@ -46,6 +46,11 @@ def answer_key(text: str) -> str:
     return SYNONYMS.get(key, key)
 
 
+def holds(passage: str, phrase: str) -> bool:
+    """Whether one key holds another as whole words."""
+    return f" {phrase} " in f" {passage} "
+
+
 def option_meant(answer: str, choices: Sequence[str]) -> str:
     """The option that `B`, `(B)` or `B. Italy` stands for. An option's own words stay as they are."""
     letter = _LETTER.fullmatch(answer.strip()) if choices else None
@@ -73,7 +78,7 @@ def _agrees(rest: str, place: int, choices: Sequence[str]) -> bool:
         return False
     if any(same_answer(item, other) for item in items if item.strip() for other in others):
         return False
-    return f" {answer_key(option)} " in f" {answer_key(rest)} " or bool(_REASON.match(rest))
+    return holds(answer_key(rest), answer_key(option)) or bool(_REASON.match(rest))
 
 
 def _in_digits(word: str) -> str:
