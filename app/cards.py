@@ -12,9 +12,10 @@ from akgp.app.evidence import draw_evidence, evidence_table
 from akgp.app.grid import show_table
 from akgp.datasets.prediction import Prediction, Reason, Recognised
 from akgp.errors import AkgpError
-from akgp.reports.systems import grouped
-from akgp.store.queries import Answer
-from akgp.store.result_tables import ExampleRow, RunRow
+from akgp.grouping import grouped
+from akgp.store.browsing import Answer
+from akgp.store.dataset_tables import ExampleRow
+from akgp.store.result_tables import RunRow
 
 
 def example_pictures(example: ExampleRow, small: bool = False) -> Markup:

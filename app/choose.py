@@ -7,10 +7,10 @@ import streamlit as st
 
 from akgp.app import resources, url
 from akgp.app.display import notice
-from akgp.app.grid import SHORT_ID
 from akgp.reports.leaderboard import Board
 from akgp.reports.run_names import distinctions, run_names
-from akgp.reports.systems import ScoredSystem
+from akgp.reports.systems import ScoredSystem, differences_between
+from akgp.reports.table import show
 from akgp.store.queries import NO_RUNS, NO_SCORES
 from akgp.store.result_tables import RunRow
 
@@ -49,10 +49,10 @@ def run_titles(runs: Sequence[RunRow]) -> dict[str, str]:
     """What a list calls each run, by id. One that is not its variant's last used says when it was made."""
     names, differences, titles = run_names(runs), distinctions(runs), {}
     for run in runs:
-        title, short_id = names[run.id], run.id[:SHORT_ID]
-        if short_id not in title:
-            made = f", made {run.created.astimezone():%Y-%m-%d %H:%M}" if differences[run.id] else ""
-            title = f"{title}{made} ({short_id})"
+        title = names[run.id]
+        if run.short_id not in title:
+            made = f", made {show(run.created)}" if differences[run.id] else ""
+            title = f"{title}{made} ({run.short_id})"
         titles[run.id] = f"{run.score:.1f} · {title}" if run.scored else title
     return titles
 
@@ -84,15 +84,14 @@ def run_options(runs: Sequence[RunRow], name: str) -> tuple[dict[str, str], dict
 
 def rival_of(run: RunRow, runs: Sequence[RunRow]) -> RunRow:
     """The run that tells the most when set beside this one: its control, made alike."""
-    system = ScoredSystem((run,))
-    preferred = [system.control_variant, "no-graph", "baseline"]
+    preferred = [ScoredSystem((run,)).control_variant, "no-graph", "baseline"]
     return min(
         runs,
         key=lambda rival: (
             rival.system == run.system,
             [*preferred, rival.variant].index(rival.variant),
             rival.graph != run.graph,
-            len(system.differences_from([ScoredSystem((rival,))])),
+            len(differences_between(run, rival)),
             rival.seed != run.seed,
         ),
     )

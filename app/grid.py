@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
+from datetime import datetime
 
 from markupsafe import Markup
 
@@ -10,9 +11,9 @@ from akgp.app.display import html, tag
 from akgp.app.paging import Paging
 from akgp.evaluation.statistics import Interval
 from akgp.reports.table import Cell, Difference, Table, show
+from akgp.store.result_tables import SHORT_ID
 
 ROWS = 50  # on a page
-SHORT_ID = 8  # characters
 _NARROW = 4  # columns; on a phone, a wider table shows each row as a block
 
 
@@ -25,7 +26,7 @@ def show_table(table: Table, plotted: Sequence[str] = (), title: bool = True, si
         cells = [row[i] for row in rows]
         if not any(map(show, cells)):
             continue
-        kind = "text" if any(isinstance(cell, str) for cell in cells) else "number"
+        kind = "text" if any(isinstance(cell, str | datetime) for cell in cells) else "number"
         draw = _plotter(cells) if name in plotted else None
         header += [tag("th", name, kind=kind), tag("th") if draw else Markup()]
         for drawn, cell in zip(body, cells, strict=True):

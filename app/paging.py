@@ -9,7 +9,7 @@ from akgp.app import url
 from akgp.app.display import tag
 
 
-def counted(count: int, plural: str) -> str:
+def number_of(count: int, plural: str) -> str:
     """Such as "1 entity" or "1,200 entities"."""
     return f"{count:,} {plural.replace('ies', 'y').removesuffix('s') if count == 1 else plural}"
 
@@ -43,7 +43,7 @@ class Paging:
     def links(self, noun: str, to_top: bool = False) -> Markup:
         """Such as "26 to 50 of 483 facts", with links to the pages around. `to_top` scrolls up on a click."""
         if self.last == 1:
-            return tag("div", tag("span", counted(self.total, noun)), kind="pager")
+            return tag("div", tag("span", number_of(self.total, noun)), kind="pager")
         number = self.number
         targets = {"First": 1, "Previous": number - 1, "Next": number + 1, "Last": self.last}
         links = (

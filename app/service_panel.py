@@ -49,10 +49,7 @@ def show_service(run: RunRow, visitor: Visitor) -> None:
         if promoting or rolling_back:
             st.rerun()
         if decisions:
-            rows = [
-                (f"{d.when.astimezone():%Y-%m-%d %H:%M}", d.action, d.label or "the default", d.run, d.by)
-                for d in reversed(decisions)
-            ]
+            rows = [(d.when, d.action, d.label or "the default", d.run, d.by) for d in reversed(decisions)]
             with st.expander("History of promotions"):
                 show_table(
                     Table("Promotions", ("When", "Action", "Then in service", "Run", "By"), rows), title=False

@@ -4,10 +4,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
-from akgp.app.grid import SHORT_ID
+from akgp.grouping import grouped
 from akgp.knowledge.snapshot import Snapshot
-from akgp.reports.systems import grouped
-from akgp.store.result_tables import RunRow
+from akgp.reports.table import show
+from akgp.store.result_tables import SHORT_ID, RunRow
 from akgp.workspace.layout import Workspace
 from akgp.workspace.outputs import Outputs
 
@@ -28,7 +28,7 @@ class KeptSnapshot:
     @property
     def title(self) -> str:
         made = min([self.kept, *(run.created for run in self.runs)])
-        when = "present" if self.is_present else f"made {made.astimezone():%Y-%m-%d %H:%M}"
+        when = "present" if self.is_present else f"made {show(made)}"
         unread = "" if self.runs else ", read by no run"
         return f"{self.graph}, {when}: {self.facts:,} facts{unread} ({self.id[:SHORT_ID]})"
 

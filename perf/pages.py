@@ -140,11 +140,10 @@ def _add_second_graph(workspace: Workspace, full: RunRow, other: RunRow) -> None
     """`full` with a tenth of its facts gone and another run's answers, so that there are flips to list."""
     old = Snapshot(workspace.snapshot(str(full.snapshot)))
     new = snapshot_from_facts(map(old.fact, range(old.manifest.facts * 9 // 10)), workspace.snapshot("new"))
-    lineage = full.record.lineage.model_copy(update={"snapshot": new.manifest.id})
+    stored = stored_run(workspace, full.id).record
+    lineage = stored.lineage.model_copy(update={"snapshot": new.manifest.id})
     new.folder.rename(workspace.snapshot(new.manifest.id))
-    record = full.record.model_copy(
-        update={"id": hash_values("second"), "graph": "smaller", "lineage": lineage}
-    )
+    record = stored.model_copy(update={"id": hash_values("second"), "graph": "smaller", "lineage": lineage})
     RunStore(workspace.runs).add(record, stored_run(workspace, other.id).predictions())
 
 

@@ -23,8 +23,8 @@ from akgp.knowledge.snapshot import snapshot_from_facts
 from akgp.runs.record import Lineage, RunRecord
 from akgp.runs.run import RunStore
 from akgp.store import queries
+from akgp.store.all_tables import RESULT_TABLES
 from akgp.store.ingest import sync
-from akgp.store.result_tables import RESULT_TABLES, Base
 from akgp.training.curve import Epoch
 from akgp.workspace.layout import Workspace
 from akgp.workspace.outputs import Outputs, mirror, seal
@@ -120,8 +120,7 @@ def _trained(folder: Path, size: int) -> Workspace:
 
 def _add_history(workspace: Workspace, engine: Engine, total: int) -> None:
     current = queries.runs(engine)
-    tables = [t for t in Base.metadata.sorted_tables if t.name in RESULT_TABLES]
-    tables = [table for table in tables if table.name == "runs" or "run_id" in table.c]
+    tables = [table for table in RESULT_TABLES if table.name == "runs" or "run_id" in table.c]
     with engine.begin() as connection:
         for number in range(len(current), total):
             age, run = number // len(current), current[number % len(current)]

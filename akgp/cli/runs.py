@@ -44,12 +44,14 @@ def explain(
     as_csv: AsCsv = False,
 ) -> None:
     """Show a run's metrics, how well it knows when it is right, and its wrong answers with their causes."""
+    from akgp.evaluation.causes import REMEDIES
     from akgp.reports import runs as tables
     from akgp.store import queries
+    from akgp.store.browsing import ExampleFilter, example_page
     from akgp.store.ingest import sync
 
-    if cause and cause not in tables.REMEDIES:
-        raise InputError(f"There is no cause {cause!r}. Choose from: {'; '.join(tables.REMEDIES)}.")
+    if cause and cause not in REMEDIES:
+        raise InputError(f"There is no cause {cause!r}. Choose from: {'; '.join(REMEDIES)}.")
     if cause and by:
         raise InputError("--by breaks down all answers, so it cannot go with --cause. Leave one out.")
     engine = sync(Workspace.find())
@@ -61,8 +63,8 @@ def explain(
         breakdown = tables.breakdown_table(engine, found, by)
         sys.stdout.write(breakdown.csv() if as_csv else f"{_first_rows(breakdown, limit).text()}\n")
         return
-    wanted = queries.ExampleFilter(cause=cause, wrong=True)
-    page = queries.examples(engine, found, where=wanted, size=found.n if as_csv else limit)
+    wanted = ExampleFilter(cause=cause, wrong=True)
+    page = example_page(engine, found, where=wanted, size=found.n if as_csv else limit)
     if as_csv:
         sys.stdout.write(tables.wrong_table(page).csv())
         return
@@ -87,7 +89,8 @@ def compare(
 ) -> None:
     """Show the paired difference of two runs, the answers that flipped and the changed facts behind them."""
     from akgp.fixes import Fixes
-    from akgp.reports.compare import compare, flip_table
+    from akgp.reports.compare import compare
+    from akgp.reports.flip_tables import flip_table
     from akgp.store.ingest import sync
     from akgp.store.queries import NO_SCORES, find_run, predecessor
 
@@ -132,7 +135,7 @@ def import_(
             print(leaderboard_table(board).text(), end="\n\n")
     if run.n < run.dataset.n:
         print(f"It answers {run.n} of {run.dataset.n} examples, so it is ranked apart. Try `akgp compare`.")
-    print(f"Imported as run {run.id[:8]}. To share it, run `dvc repro`, then `dvc push`.")
+    print(f"Imported as run {run.short_id}. To share it, run `dvc repro`, then `dvc push`.")
 
 
 def export(
@@ -164,7 +167,7 @@ def rescore(run: Annotated[str | None, Argument(help=f"Every run, or {_NAMING}")
     ingest.rescore(workspace, engine, before)
     changed = [row for row in queries.runs(engine) if before.get(row.id, row.score) != row.score]
     for row in changed:
-        print(f"{row.id[:8]} {row.label}: {before[row.id]:.2f} -> {row.score:.2f}")
+        print(f"{row.short_id} {row.label}: {before[row.id]:.2f} -> {row.score:.2f}")
     print(f"Runs rescored: {len(before)}. Scores changed: {len(changed)}.")
 
 

@@ -8,8 +8,8 @@ from akgp.datasets.dataset import Dataset
 from akgp.datasets.example import Example, Part, Task
 from akgp.datasets.prediction import Prediction
 from akgp.errors import InputError
-from akgp.evaluation.causes import Diagnosis, diagnose
 from akgp.evaluation.counting import Counted, counted
+from akgp.evaluation.diagnosis import Diagnosis, diagnose
 from akgp.evaluation.flags import FACTS_USED, facts_used, flags
 from akgp.evaluation.reliability import reliability
 from akgp.evaluation.scorers import scorer_of

@@ -1,13 +1,13 @@
-"""Why an answer was wrong (section 4.5.6), and how often retrieval found what the question needed."""
+"""Why an answer was wrong, and how often retrieval found what the question needed."""
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from enum import StrEnum
 from functools import cached_property
 
 from akgp.datasets.example import Example, Task
 from akgp.datasets.prediction import Prediction, Reason
+from akgp.evaluation.causes import Cause
 from akgp.evaluation.links import Links, links_of
 from akgp.evaluation.matching import NO, VERDICTS, YES, answer_key
 from akgp.knowledge.entity import Entity
@@ -20,15 +20,6 @@ from akgp.quantities import find_quantities
 HOPS = 2  # the longest path that the model retrieves
 MANY_REFERENCES = 10
 SCATTERED = 5  # references disagree where no answer has more than one in this many of them
-
-
-class Cause(StrEnum):
-    WRONG_ENTITY = "wrong entity recognised"
-    NOT_IN_GRAPH = "not in the graph"
-    NEEDS_MORE_HOPS = "needs more hops"
-    NOT_RETRIEVED = "not retrieved"
-    NOT_USED = "retrieved but not used"
-    REFERENCES_DISAGREE = "references disagree"
 
 
 @dataclass(frozen=True)

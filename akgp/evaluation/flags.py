@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Hashable, Sequence
 
 from akgp.datasets.prediction import Evidence, Prediction
-from akgp.evaluation.matching import VERDICTS, answer_key, same_answer
+from akgp.evaluation.matching import VERDICTS, answer_key, holds, same_answer
 from akgp.knowledge.fact import DESCRIBED_AS
 
 CONSTANT = "constant predictor"
@@ -55,7 +55,7 @@ def _states(path: Evidence, spellings: Sequence[str]) -> bool:
     return any(
         same_answer(answer, head)
         or same_answer(answer, tail)
-        or (relation == DESCRIBED_AS and f" {answer_key(answer)} " in f" {answer_key(tail)} ")
+        or (relation == DESCRIBED_AS and holds(answer_key(tail), answer_key(answer)))
         for head, relation, tail in path.facts
         for answer in set(spellings)
     )

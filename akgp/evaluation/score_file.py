@@ -34,7 +34,9 @@ def score_file(
         if named.keys() - {entry.example.id for entry in source.entries}:
             scored = _scored(predictions, config, whole, subset, columns)
             note = "The questions have no split, so every row is scored."
-            return replace(scored, accounts=(replace(scored.accounts[-1], notes=[note]),))
+            return replace(
+                scored, accounts=(replace(scored.accounts[-1], notes=[*scored.accounts[-1].notes, note]),)
+            )
     return _scored(predictions, config, source, subset, columns)
 
 

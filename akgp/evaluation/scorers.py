@@ -39,7 +39,7 @@ class Scorer:
     """Open answers: right if the same as a reference, by `same_answer`."""
 
     name = "phrase-match"
-    version = 2
+    version = 3
 
     def scored_form(self, example: Example, reply: str) -> str:
         """What is scored of a stored run's reply: its short answer, unless it is a reference as it is."""
@@ -79,7 +79,7 @@ class SoftScorer(Scorer):
     """References that are several people's votes, as A-OKVQA's: a third for each that the answer matches."""
 
     name = "soft-match"
-    version = 1
+    version = 2
 
     def credit(self, answer: str, references: Sequence[str]) -> float:
         matches = sum(same_answer(answer, reference) for reference in references)

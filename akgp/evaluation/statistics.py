@@ -16,7 +16,7 @@ import math
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property
 from statistics import NormalDist
 from typing import NamedTuple, Self
 
@@ -155,18 +155,23 @@ def student_quantile(probability: float, inverse_freedom: float) -> float:
     return sum(term * inverse_freedom**power for power, term in enumerate(terms))
 
 
+@cache
+def _poisson_counts() -> np.ndarray:
+    """A count for each 16-bit number, so that uniform numbers give counts that are Poisson(1)."""
+    cumulative = np.cumsum([math.exp(-1) / math.factorial(count) for count in range(10)])
+    return np.searchsorted(cumulative, (np.arange(2**16) + 0.5) / 2**16).astype(np.uint8)
+
+
 class Bootstrap:
     """The resamples of one set of examples, given the group of each."""
 
     def __init__(self, groups: Sequence[str]) -> None:
         index = {group: position for position, group in enumerate(dict.fromkeys(groups))}
         self._group_of = np.array([index[group] for group in groups])
-        cumulative = np.cumsum([math.exp(-1) / math.factorial(count) for count in range(10)])
-        poisson = np.searchsorted(cumulative, (np.arange(2**16) + 0.5) / 2**16).astype(np.uint8)
         self._draws = np.empty((len(index), RESAMPLES), np.uint8)
         for draws, group in zip(self._draws, index, strict=True):
             noise = hashlib.shake_128(group.encode()).digest(2 * RESAMPLES)
-            poisson.take(np.frombuffer(noise, "<u2"), out=draws)
+            _poisson_counts().take(np.frombuffer(noise, "<u2"), out=draws)
 
     def estimate(
         self,

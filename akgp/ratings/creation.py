@@ -21,10 +21,11 @@ from akgp.ratings.checks import check_answers
 from akgp.ratings.marks import as_shown
 from akgp.reports.run_names import run_names
 from akgp.runs.run import Run
-from akgp.store import queries
+from akgp.store.answer_tables import PredictionRow
+from akgp.store.answers import answers_of
 from akgp.store.database import locked
 from akgp.store.rating_tables import ItemRow, PictureRow, SourceRow, StudyRow
-from akgp.store.result_tables import PredictionRow, RunRow
+from akgp.store.result_tables import RunRow
 from akgp.workspace.layout import Workspace
 
 PICTURE_SIDE = 768  # pixels
@@ -81,7 +82,7 @@ def as_jpeg(picture: Image.Image, side: int) -> bytes:
 
 def create_study(workspace: Workspace, engine: Engine, options: StudyOptions) -> StudyRow:
     first, rng = options.runs[0], random.Random(options.seed)
-    given = [queries.answers(engine, run.id) for run in options.runs]
+    given = [answers_of(engine, run.id) for run in options.runs]
     dataset = Dataset(workspace.dataset(first.dataset_id))
     examples = [e for e in dataset.examples(Part.TEST) if all(e.id in answers for answers in given)]
     rng.shuffle(examples)

@@ -54,7 +54,7 @@ def inattentive(study: StudyRow) -> Select[str]:
     )
 
 
-def counted(session: Session, study: StudyRow) -> ColumnElement[bool]:
+def counts_in_results(session: Session, study: StudyRow) -> ColumnElement[bool]:
     """Assignments whose ratings go into the results."""
     return (AssignmentRow.state == State.RATED) & AssignmentRow.rater.not_in(
         session.scalars(inattentive(study)).all()
@@ -71,7 +71,7 @@ def choose_item(session: Session, study: StudyRow, rater: str) -> int | None:
     for at_hand in (AssignmentRow.reopened, is_leased()):
         if (item := session.scalar(mine.where(at_hand))) is not None:
             return item
-    questions = _with_a_place(study, rater, counted(session, study) | is_leased())
+    questions = _with_a_place(study, rater, counts_in_results(session, study) | is_leased())
     question = session.scalar(questions.order_by(ItemRow.position).limit(1))
     if question is None or not study.checks:
         return question
@@ -87,7 +87,7 @@ def tally(session: Session, study: StudyRow, rater: str) -> Tally:
         mine.where(AssignmentRow.state.in_(FINISHED)).order_by(AssignmentRow.changed)
     ).all()
     done = [item for item, reopened in finished if not reopened]
-    rated = counted(session, study)
+    rated = counts_in_results(session, study)
     unfilled = _count(session, _with_a_place(study, rater, rated))
     questions = _count(session, _with_a_place(study, rater, rated | is_leased()))
     seen = study.checks - len(_unseen_checks(session, study, rater))

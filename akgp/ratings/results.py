@@ -12,7 +12,7 @@ from sqlalchemy.orm import Session
 from akgp.evaluation.statistics import Bootstrap, Interval
 from akgp.ratings.agreement import krippendorff_alpha
 from akgp.ratings.marks import Mark
-from akgp.ratings.pool import State, counted, inattentive
+from akgp.ratings.pool import State, counts_in_results, inattentive
 from akgp.store.rating_tables import AssignmentRow, ItemRow, RatingRow, SourceRow, StudyRow
 
 SCORED_RIGHT = 0.5  # the least credit at which the automatic score calls an answer right
@@ -128,7 +128,9 @@ def _marks(session: Session, study: StudyRow) -> dict[tuple[int, int], list[Mark
     query = (
         select(RatingRow.item, RatingRow.answer, RatingRow.correct, RatingRow.relevant)
         .join(AssignmentRow)
-        .where(RatingRow.study_id == study.id, counted(session, study), AssignmentRow.passed.is_(None))
+        .where(
+            RatingRow.study_id == study.id, counts_in_results(session, study), AssignmentRow.passed.is_(None)
+        )
         .order_by(RatingRow.item)
     )
     marks = defaultdict(list)

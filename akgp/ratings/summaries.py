@@ -108,7 +108,7 @@ def study_table(studies: Sequence[Results]) -> Table:
 def invite_table(invites: Sequence[InviteRow], studies: Sequence[StudyRow]) -> Table:
     names: dict[str | None, str] = {study.id: study.name for study in studies}
     rows = [
-        (i.rater, names.get(i.study_id, "all"), f"{i.created:%Y-%m-%d}", "revoked" if i.revoked else "active")
+        (i.rater, names.get(i.study_id, "all"), i.created, "revoked" if i.revoked else "active")
         for i in invites
     ]
     return Table("Invites", ("Rater", "Studies", "Made", "State"), rows)

@@ -5,10 +5,11 @@ from collections.abc import Iterable, Sequence
 from akgp.datasets.benchmarks import BENCHMARKS
 from akgp.evaluation.flags import MEANINGS, UNUSED
 from akgp.evaluation.reliability import ACCURACY_ANSWERED, AT_COVERAGE, CALIBRATION_ERROR, COVERAGES, DECLINED
+from akgp.grouping import grouped
 from akgp.reports.ablation import REMOVALS, ablations, graph_gains
 from akgp.reports.leaderboard import Board
 from akgp.reports.seeds import seed_notes
-from akgp.reports.systems import Gain, ScoredSystem, grouped
+from akgp.reports.systems import Gain, ScoredSystem
 from akgp.reports.table import Cell, Difference, Proportion, Table, show
 from akgp.store.labels import backbone_marks
 
@@ -30,7 +31,7 @@ def leaderboard_table(board: Board) -> Table:
             *(c[i] for c in extra.values()),
             s.seeds,
             s.spread,
-            s.runs[0].id[:8],
+            s.runs[0].short_id,
             remarks(s),
         )
         for i, s in enumerate(board.systems)

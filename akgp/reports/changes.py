@@ -5,6 +5,7 @@ The reference moves only when a system is significantly better, so many small fa
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 from sqlalchemy import Engine
 
@@ -15,7 +16,7 @@ from akgp.reports.pairing import pairs
 from akgp.reports.seeds import seed_notes
 from akgp.reports.systems import ScoredSystem
 from akgp.reports.table import Difference, Table
-from akgp.store import queries
+from akgp.store.answers import answers_of
 from akgp.store.recounting import Rescored
 from akgp.store.result_tables import RunRow
 
@@ -86,22 +87,19 @@ def review(
         REFERENCE: [system for _, system in _systems(engine, reference)],
         PROMOTED: [system for _, system in _systems(engine, [promoted] if promoted else [])],
     }
-    current, measured, unchecked = _systems(engine, today), [], []
+    current, compared, unchecked = _systems(engine, today), [], []
     for title, system in current:
         for against, candidates in earlier.items():
             before = next((old for old in candidates if _precedes(old, system)), None)
             if before and before.runs[0].system != system.runs[0].system:
                 if found := _on_shared_examples(engine, before, system, fixes):
-                    measured.append((title, against, before, system, *found))
+                    shared, old, new = found
+                    change = partial(Change, title, against, before, system, shared, (old.value, new.value))
+                    compared.append((change, new - old))
                 else:
                     unchecked.append(f"{system.label} on {title}, against the {against}")
-    intervals = joint_intervals([new - old for *_, old, new in measured])
-    changes = [
-        Change(title, against, before, after, shared, (old.value, new.value), interval)
-        for (title, against, before, after, shared, old, new), interval in zip(
-            measured, intervals, strict=True
-        )
-    ]
+    intervals = joint_intervals([difference for _, difference in compared])
+    changes = [change(interval) for (change, _), interval in zip(compared, intervals, strict=True)]
     lasting = {c.after: c.before for c in changes if c.against == REFERENCE and _keeps_reference(c)}
     kept = [lasting.get(system, system) for _, system in current]
     kept += [old for old in earlier[REFERENCE] if not any(_precedes(old, system) for _, system in current)]
@@ -137,7 +135,7 @@ def _on_shared_examples(
     def score(system: ScoredSystem, example_ids: list[str]) -> Estimate | None:
         seeds: list[Estimate] = []
         for run in system.runs:
-            answers = queries.answers(engine, run.id)
+            answers = answers_of(engine, run.id)
             answered = [(pair.example, answers[name]) for pair, name in zip(shared, example_ids, strict=True)]
             seeds += filter(None, [Rescored(run, answered).counted(fixes).estimate])
         return system.over_seeds(seeds) if seeds else None

@@ -8,10 +8,11 @@ from sqlalchemy import Engine
 
 from akgp.datasets.benchmarks import BENCHMARKS, MEAN
 from akgp.evaluation.published import PUBLISHED, PublishedScore
+from akgp.grouping import grouped
 from akgp.hashing import hash_values
 from akgp.reports.seeds import SeedSpreads
 from akgp.reports.slots import ranked, systems_of
-from akgp.reports.systems import TRAINING_DATA, Gain, ScoredSystem, grouped
+from akgp.reports.systems import TRAINING_DATA, Gain, ScoredSystem
 from akgp.store import queries
 from akgp.store.result_tables import RunRow
 

@@ -6,8 +6,10 @@ from typing import NamedTuple
 
 from sqlalchemy import Engine
 
-from akgp.store import queries
-from akgp.store.result_tables import ExampleRow, PredictionRow, RunRow
+from akgp.store.answer_tables import PredictionRow
+from akgp.store.answers import examples_with_answers
+from akgp.store.dataset_tables import ExampleRow
+from akgp.store.result_tables import RunRow
 
 
 class Pair(NamedTuple):
@@ -25,7 +27,7 @@ def pairs(engine: Engine, before: RunRow, after: RunRow) -> list[Pair]:
 
 def _by_content(engine: Engine, run: RunRow) -> dict[Hashable, tuple[ExampleRow, PredictionRow]]:
     seen, found = Counter[Hashable](), dict[Hashable, tuple[ExampleRow, PredictionRow]]()
-    for row, answer in queries.answered(engine, run):
+    for row, answer in examples_with_answers(engine, run):
         content = row.example.query, tuple(sorted(row.answers))
         seen[content] += 1
         found[content, seen[content]] = row, answer

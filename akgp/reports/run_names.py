@@ -3,7 +3,9 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from akgp.reports.systems import ScoredSystem, grouped
+from akgp.grouping import grouped
+from akgp.reports.systems import differences_between
+from akgp.reports.table import show
 from akgp.store.labels import labels_of
 from akgp.store.result_tables import RunRow
 
@@ -23,19 +25,16 @@ def run_names(runs: Sequence[RunRow]) -> dict[str, str]:
         seed = [f"seed {run.seed}"] if len(seeds[run.variant]) > 1 else []
         names[run.id] = ", ".join([label, *seed, *differences[run.id]])
     uses = Counter(names.values())
-    return {
-        run.id: names[run.id]
-        + f", {run.created.astimezone():%Y-%m-%d %H:%M} ({run.id[:8]})" * (uses[names[run.id]] > 1)
-        for run in runs
-    }
+    for run in runs:
+        if uses[names[run.id]] > 1:
+            names[run.id] += f", {show(run.created)} ({run.short_id})"
+    return names
 
 
 def distinctions(runs: Sequence[RunRow]) -> dict[str, tuple[str, ...]]:
     """By run id: how each differs from the last used of its dataset, variant, graph and backbone."""
     found: dict[str, tuple[str, ...]] = {}
     for rivals in grouped(runs, lambda run: (run.dataset.name, run.label, run.backbone)).values():
-        latest = ScoredSystem((max(rivals, key=lambda run: run.used),))
-        found |= {
-            run.id: ScoredSystem((run,)).differences_from([latest])[:_MOST_DIFFERENCES] for run in rivals
-        }
+        latest = max(rivals, key=lambda run: run.used)
+        found |= {run.id: differences_between(run, latest)[:_MOST_DIFFERENCES] for run in rivals}
     return found

@@ -7,7 +7,7 @@ from sqlalchemy import Engine
 
 from akgp.errors import InputError
 from akgp.evaluation import extraction
-from akgp.evaluation.causes import Cause
+from akgp.evaluation.causes import REMEDIES
 from akgp.evaluation.flags import FACTS_USED, MEANINGS
 from akgp.evaluation.reliability import (
     ACCURACY_ANSWERED,
@@ -16,25 +16,20 @@ from akgp.evaluation.reliability import (
     confidence_bins,
     coverage_curve,
 )
+from akgp.grouping import grouped
 from akgp.reports.board_tables import NO_RESULT
 from akgp.reports.leaderboard import board_of
 from akgp.reports.run_names import distinctions
 from akgp.reports.seeds import SeedSpreads
-from akgp.reports.systems import ScoredSystem, grouped
+from akgp.reports.systems import ScoredSystem
 from akgp.reports.table import Cell, Proportion, Table
 from akgp.store import mistakes, queries
+from akgp.store.answers import column_values, columns_of, examples_with_answers
+from akgp.store.browsing import ExamplePage
 from akgp.store.labels import labels_of
 from akgp.store.recounting import Rescored
 from akgp.store.result_tables import RunRow
 
-REMEDIES: dict[str, str] = {
-    Cause.WRONG_ENTITY: "more reference pictures of the entities that are confused",
-    Cause.NOT_IN_GRAPH: "add or correct the facts",
-    Cause.NEEDS_MORE_HOPS: "add facts that shorten the path",
-    Cause.NOT_RETRIEVED: "entity names that match the pictures and questions; more training examples",
-    Cause.NOT_USED: "more training examples; fewer facts that compete",
-    Cause.REFERENCES_DISAGREE: "nothing in the graph: check the references",
-}
 _METRIC_MEANINGS = {
     "score": "with its 95% interval; a declined answer counts by its best guess",
     ACCURACY_ANSWERED: "the score on the questions that were not declined",
@@ -51,16 +46,18 @@ _COVERAGES = (10, 25, 50, 75, 90, 100)
 
 def run_table(runs: Sequence[RunRow]) -> Table:
     labels, differences = labels_of(runs), distinctions(runs)
+    on_a_board = grouped(runs, lambda run: (run.board, run.dataset_id))
+    boards = {key: board_of(same[:1]).name for key, same in on_a_board.items() if same[0].scored}
     rows = [
         (
-            run.id[:8],
-            board_of([run]).name if run.scored else "no questions",
+            run.short_id,
+            boards[run.board, run.dataset_id] if run.scored else "no questions",
             labels[run.id],
             None if run.imported else run.seed,
             run.score if run.scored else None,
             run.validation,
             run.n,
-            f"{run.created.astimezone():%Y-%m-%d %H:%M}",
+            run.created,
             ", ".join([*_marks(run), *run.flags, *differences[run.id]]),
         )
         for run in runs
@@ -75,7 +72,7 @@ def _marks(run: RunRow) -> list[str]:
 
 def metric_table(engine: Engine, run: RunRow) -> Table:
     if not run.scored:
-        return Table(f"{run.label}, run {run.id[:8]}", ("Metric", "Value"), [], [queries.NO_SCORES])
+        return Table(f"{run.label}, run {run.short_id}", ("Metric", "Value"), [], [queries.NO_SCORES])
     rows: list[tuple[str, Cell]] = [("score", SeedSpreads(queries.runs(engine)).alone(run).score)]
     for name, value in queries.run_details(engine, run.id).metrics.items():
         rows.append((name, Proportion(value) if name == CALIBRATION_ERROR else value))
@@ -90,7 +87,7 @@ def metric_table(engine: Engine, run: RunRow) -> Table:
         *([f"The endpoint gave {run.usage}."] if run.usage else []),
         f"Scored by {run.scorer} v{run.scorer_version}, after {extraction.NAME} v{run.extraction_version}.",
     ]
-    title = f"{run.label}, run {run.id[:8]}, on {board_of([run]).title}"
+    title = f"{run.label}, run {run.short_id}, on {board_of([run]).title}"
     explained = [(name, value, _METRIC_MEANINGS.get(name)) for name, value in rows]
     return Table(title, ("Metric", "Value", "Meaning"), explained, notes)
 
@@ -99,15 +96,15 @@ def breakdown_table(engine: Engine, run: RunRow, column: str) -> Table:
     """The score for each value of a column of the test table, the lowest first."""
     from akgp.tables.rows import loose_name  # imports pyarrow
 
-    known = queries.columns(engine, run)
+    known = columns_of(engine, run)
     name = (
         column if column in known else next((n for n in known if loose_name(n) == loose_name(column)), None)
     )
     if name is None:
         remedy = f"Choose from: {', '.join(known)}" if known else "Add one to the table of questions"
         raise InputError(f"The test examples have no column {column!r}. {remedy}.")
-    values = queries.column_values(engine, run, name)
-    by_value = grouped(queries.answered(engine, run), lambda pair: values[pair[0].id])
+    values = column_values(engine, run, name)
+    by_value = grouped(examples_with_answers(engine, run), lambda pair: values[pair[0].id])
     rows = [
         (
             value or "(empty)",
@@ -174,7 +171,7 @@ def remedy_table(run: RunRow) -> Table:
     return Table("Why answers are wrong", ("Cause", "Answers", "% of all", "What helps"), rows)
 
 
-def wrong_table(page: queries.ExamplePage) -> Table:
+def wrong_table(page: ExamplePage) -> Table:
     rows = [
         (
             item.example.id,

@@ -5,7 +5,8 @@ from collections.abc import Iterable
 from statistics import variance
 
 from akgp.evaluation.statistics import ASSUMED_SEED_SD, ASSUMED_SPREAD, SeedSpread
-from akgp.reports.systems import ScoredSystem, grouped
+from akgp.grouping import grouped
+from akgp.reports.systems import ScoredSystem
 from akgp.store.result_tables import RunRow
 
 

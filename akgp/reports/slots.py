@@ -3,8 +3,9 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
+from akgp.grouping import grouped
 from akgp.reports.seeds import SeedSpreads
-from akgp.reports.systems import ScoredSystem, facet_values, grouped
+from akgp.reports.systems import ScoredSystem, facet_values
 from akgp.store.labels import backbone_marks
 from akgp.store.result_tables import RunRow
 

@@ -1,20 +1,18 @@
 """A system is the runs that differ only in seed."""
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from akgp.evaluation.statistics import ASSUMED_SPREAD, Estimate, Interval, SeedSpread
-from akgp.store.result_tables import RunRow
+from akgp.grouping import grouped
+from akgp.store.result_tables import SHORT_ID, RunRow
 from akgp.systems.variants import VARIANTS, Need
-
-T = TypeVar("T")
-K = TypeVar("K", bound=Hashable)
 
 TRAINING_DATA = "training data"
 
@@ -150,10 +148,13 @@ class ScoredSystem:
             return {}
         return {
             **dict(_flat(run.settings)),
-            **({f"snapshot of {run.graph}": run.snapshot[:8]} if run.snapshot else {}),
-            **{name: revision[:8] for name, _, revision in (model.rpartition("@") for model in run.models)},
-            TRAINING_DATA: run.dataset_id[:8],
-            "code": run.code[:8],
+            **({f"snapshot of {run.graph}": run.snapshot[:SHORT_ID]} if run.snapshot else {}),
+            **{
+                name: revision[:SHORT_ID]
+                for name, _, revision in (model.rpartition("@") for model in run.models)
+            },
+            TRAINING_DATA: run.dataset_id[:SHORT_ID],
+            "code": run.code[:SHORT_ID],
             "device": run.device,
         }
 
@@ -191,11 +192,9 @@ class Gain:
         return (ours - theirs if ours and theirs else self.system.estimate - self.control.estimate).interval
 
 
-def grouped(items: Iterable[T], key: Callable[[T], K]) -> dict[K, list[T]]:
-    groups = defaultdict(list)
-    for item in items:
-        groups[key(item)].append(item)
-    return dict(groups)
+def differences_between(run: RunRow, other: RunRow) -> tuple[str, ...]:
+    """What `run` was made with and `other` was not, as `name=value`."""
+    return ScoredSystem((run,)).differences_from([ScoredSystem((other,))])
 
 
 def _mean_of(values: Iterable[float | None]) -> float | None:

@@ -4,6 +4,7 @@ import io
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from datetime import datetime
 
 from tabulate import tabulate
 
@@ -22,7 +23,7 @@ class Proportion(float):
         return None if value is None else cls(value)
 
 
-Cell = str | int | float | Interval | None
+Cell = str | int | float | Interval | datetime | None
 
 _LATEX = {
     **{special: f"\\{special}" for special in "&%$#_{}"},
@@ -42,12 +43,20 @@ def show(cell: Cell) -> str:
         sign = "+" if isinstance(cell, Difference) else ""
         return "{:{form}} ({:{form}} to {:{form}})".format(*cell, form=f"{sign}z.1f")
     if isinstance(cell, float):
-        return f"{cell:.3f}" if isinstance(cell, Proportion) else f"{cell:.1f}"
+        return f"{cell:.3f}" if isinstance(cell, Proportion) else f"{cell:z.1f}"
+    if isinstance(cell, datetime):
+        return f"{cell.astimezone():%Y-%m-%d %H:%M}"
     return "" if cell is None else re.sub(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]+", " ", str(cell))
 
 
 def _doubt(cell: Cell) -> str:
     return "within noise: " if isinstance(cell, Difference) and not cell.excludes_zero else ""
+
+
+def _in_csv(cell: Cell) -> Cell:
+    if isinstance(cell, float):
+        return round(cell, 4)
+    return show(cell) if isinstance(cell, datetime) else cell
 
 
 def escape_markdown(text: str) -> str:
@@ -103,7 +112,7 @@ class Table:
             header += [name, f"{name} low", f"{name} high"][:width]
             for row, cell in zip(rows, (source[i] for source in self.rows), strict=True):
                 parts = cell if isinstance(cell, Interval) else (cell, None, None)[:width]
-                row += [round(part, 4) if isinstance(part, float) else part for part in parts]
+                row += map(_in_csv, parts)
         file = io.StringIO(newline="")
         write_csv(file, header, rows)
         return file.getvalue()
@@ -113,4 +122,4 @@ class Table:
         columns = [[row[i] for row in self.rows] for i in range(len(self.columns))]
         kept = [i for i, cells in enumerate(columns) if not cells or any(map(show, cells))]
         grid = [[escape(_doubt(row[i]) + show(row[i])) for i in kept] for row in (self.columns, *self.rows)]
-        return grid, [not any(isinstance(cell, str) for cell in columns[i]) for i in kept]
+        return grid, [not any(isinstance(cell, str | datetime) for cell in columns[i]) for i in kept]

@@ -15,22 +15,18 @@ from sqlalchemy.dialects import postgresql, sqlite
 from akgp.atomic import atomic_file
 from akgp.errors import InputError
 from akgp.hashing import hash_values
+from akgp.store.all_tables import RATING_TABLES, TABLES
 from akgp.store.database import describe, locked, open_store, sqlite_file
-from akgp.store.rating_tables import SignOutRow
-from akgp.store.result_tables import RESULT_TABLES, Base
 
 DAYS_KEPT = 14
 _ROWS_AT_ONCE = 500
-
-_TABLES = Base.metadata.sorted_tables  # each after those that it refers to
-_RATING_TABLES = [table for table in _TABLES if table.name not in {*RESULT_TABLES, SignOutRow.__tablename__}]
 
 
 def back_up(engine: Engine, file: Path) -> None:
     """Copy the whole store, as it is at one moment, to a new file."""
     if file.exists():
         raise InputError(f"{file} exists, and a backup overwrites nothing. Name a new file.")
-    _write(engine, _TABLES, file)
+    _write(engine, TABLES, file)
 
 
 def back_up_ratings(engine: Engine) -> Path | None:
@@ -46,7 +42,7 @@ def back_up_ratings(engine: Engine) -> Path | None:
             return None
         identity = f"{connection.scalar(text('PRAGMA user_version')):08x}"
     file = backup_folder(engine) / f"ratings-{identity}-{datetime.now(UTC):%Y-%m-%d}.db"
-    _write(engine, _RATING_TABLES, file)
+    _write(engine, RATING_TABLES, file)
     for old in sorted(file.parent.glob(f"ratings-{identity}-*.db"))[:-DAYS_KEPT]:
         old.unlink(missing_ok=True)
     return file
@@ -83,9 +79,7 @@ def restore(engine: Engine, file: Path, replace: bool = False) -> Path | None:
     saved = None
     with _migrated_copy(file) as source, locked(engine) as target:
         if engine.name == "postgresql":  # SQLite's lock stops every writer already
-            target.execute(
-                text(f"LOCK {', '.join(table.name for table in _RATING_TABLES)} IN EXCLUSIVE MODE")
-            )
+            target.execute(text(f"LOCK {', '.join(table.name for table in RATING_TABLES)} IN EXCLUSIVE MODE"))
         if _holds_ratings(target):
             if not replace:
                 raise InputError(
@@ -93,15 +87,15 @@ def restore(engine: Engine, file: Path, replace: bool = False) -> Path | None:
                     "Pass --replace to go ahead: the present ones are saved first."
                 )
             saved = new_backup_file(engine, "replaced")
-            _write(engine, _RATING_TABLES, saved)
-            for table in reversed(_RATING_TABLES):
+            _write(engine, RATING_TABLES, saved)
+            for table in reversed(RATING_TABLES):
                 target.execute(table.delete())
-        _copy(source, target, _TABLES)
+        _copy(source, target, TABLES)
     return saved
 
 
 def _holds_ratings(connection: Connection) -> bool:
-    return any(connection.scalar(select(literal(1)).select_from(table).limit(1)) for table in _RATING_TABLES)
+    return any(connection.scalar(select(literal(1)).select_from(table).limit(1)) for table in RATING_TABLES)
 
 
 @contextmanager

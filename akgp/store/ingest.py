@@ -11,8 +11,9 @@ from akgp.evaluation import extraction
 from akgp.evaluation.scorers import SCORERS
 from akgp.fixes import Fixes
 from akgp.store.database import locked, open_store
+from akgp.store.dataset_tables import DatasetRow, ExampleRow, FieldRow
 from akgp.store.recounting import recount
-from akgp.store.result_tables import DatasetRow, ExampleRow, FieldRow, RunRow
+from akgp.store.result_tables import RunRow
 from akgp.workspace.layout import Workspace
 from akgp.workspace.outputs import Outputs, adopt
 

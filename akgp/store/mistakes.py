@@ -6,8 +6,10 @@ from typing import NamedTuple
 from sqlalchemy import Engine, and_, select
 
 from akgp.evaluation.causes import Cause
-from akgp.store import queries
-from akgp.store.result_tables import ExampleRow, PredictionRow, RecognisedRow, RunRow
+from akgp.store.answer_tables import PredictionRow, RecognisedRow
+from akgp.store.answers import examples_with_answers
+from akgp.store.dataset_tables import ExampleRow
+from akgp.store.result_tables import RunRow
 
 
 class Confusion(NamedTuple):
@@ -20,7 +22,7 @@ class Confusion(NamedTuple):
 
 def declined(engine: Engine, run: RunRow) -> list[tuple[ExampleRow, PredictionRow]]:
     """In the dataset's order."""
-    return [(example, answer) for example, answer in queries.answered(engine, run) if answer.reason]
+    return [(example, answer) for example, answer in examples_with_answers(engine, run) if answer.reason]
 
 
 def confidences(engine: Engine, run: RunRow) -> list[tuple[float, float]]:

@@ -6,7 +6,7 @@ from typing import Any
 from sqlalchemy import JSON, ForeignKey, ForeignKeyConstraint, Index, false
 from sqlalchemy.orm import Mapped, mapped_column
 
-from akgp.store.result_tables import Base
+from akgp.store.table_base import Base
 
 
 def _of_item() -> ForeignKeyConstraint:

@@ -10,9 +10,11 @@ from akgp.evaluation.counting import Counted, counted
 from akgp.evaluation.scorers import SCORERS
 from akgp.evaluation.statistics import Bootstrap, Estimate
 from akgp.fixes import Fixes
-from akgp.store import queries
+from akgp.store.answer_tables import PredictionRow
+from akgp.store.answers import examples_with_answers
 from akgp.store.database import locked
-from akgp.store.result_tables import ExampleRow, PredictionRow, RunRow
+from akgp.store.dataset_tables import ExampleRow
+from akgp.store.result_tables import RunRow
 
 Answered = Sequence[tuple[ExampleRow, PredictionRow]]
 
@@ -41,7 +43,7 @@ def recount(engine: Engine, fixes: Fixes) -> None:
         query = select(RunRow).where(RunRow.fixes != fingerprint, RunRow.n > 0, RunRow.scorer.in_(SCORERS))
         stale = list(session.scalars(query))
     for run in stale:
-        if answered := queries.answered(engine, run):  # else it has just been deleted
+        if answered := examples_with_answers(engine, run):  # else it has just been deleted
             columns = counted_columns(Rescored(run, answered).counted(fixes))
             with locked(engine) as connection:
                 connection.execute(update(RunRow).filter_by(id=run.id).values(fixes=fingerprint, **columns))

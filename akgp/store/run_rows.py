@@ -23,20 +23,12 @@ from akgp.hashing import hash_values
 from akgp.knowledge.snapshot import Snapshot
 from akgp.runs.record import RunRecord
 from akgp.runs.run import Run
+from akgp.store.answer_tables import PredictionRow, RecognisedRow, RetrievedFactRow
 from akgp.store.database import locked
+from akgp.store.dataset_tables import DatasetRow, ExampleRow, FieldRow
 from akgp.store.recounting import counted_columns
-from akgp.store.result_tables import (
-    Base,
-    DatasetRow,
-    EpochRow,
-    ExampleRow,
-    FieldRow,
-    MetricRow,
-    PredictionRow,
-    RecognisedRow,
-    RetrievedFactRow,
-    RunRow,
-)
+from akgp.store.result_tables import EpochRow, MetricRow, RunRow
+from akgp.store.table_base import Base
 from akgp.systems.variants import VARIANTS
 from akgp.workspace.layout import Workspace
 

@@ -9,7 +9,7 @@ from akgp.app import resources, url
 from akgp.app.cards import show_answer
 from akgp.app.choose import run_options
 from akgp.app.display import explained, heading, html, notice, pictures, tag
-from akgp.app.grid import SHORT_ID, run_link
+from akgp.app.grid import run_link
 from akgp.backbones.names import ENDPOINT_PREFIX
 from akgp.errors import InputError
 from akgp.pictures.opening import open_picture
@@ -18,7 +18,7 @@ from akgp.serving.candidates import why_not_askable
 from akgp.serving.promotion import in_service, present_snapshot
 from akgp.serving.request import MAX_PICTURES
 from akgp.store.queries import NO_RUNS, find_run
-from akgp.store.result_tables import RunRow
+from akgp.store.result_tables import SHORT_ID, RunRow
 
 
 def show() -> None:

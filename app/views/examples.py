@@ -13,8 +13,8 @@ from akgp.datasets.prediction import Reason
 from akgp.errors import InputError
 from akgp.evaluation.causes import Cause
 from akgp.reports.run_names import run_names
-from akgp.store import queries
-from akgp.store.queries import ExampleFilter, ExampleView
+from akgp.store.answers import columns_of
+from akgp.store.browsing import ExampleFilter, ExampleView, example_page
 from akgp.store.result_tables import RunRow
 
 EXAMPLES = 5  # on a page
@@ -37,26 +37,26 @@ def show() -> None:
 
 def _one(example_id: str, run: RunRow, other: RunRow | None) -> None:
     html(tag("a", "All examples", href=url.here(example=None)))
-    found = queries.examples(resources.engine(), run, other, ExampleFilter(example_id=example_id))
+    found = example_page(resources.engine(), run, other, ExampleFilter(example_id=example_id))
     if not found.items:
         raise InputError(f"The link asks for the example “{example_id}”, which this run did not answer.")
     _card(found.items[0], run, other, in_full=True)
 
 
 def _list(where: ExampleFilter, run: RunRow, other: RunRow | None) -> None:
-    paging = Paging(queries.examples(resources.engine(), run, other, where, size=0).total, EXAMPLES)
+    paging = Paging(example_page(resources.engine(), run, other, where, size=0).total, EXAMPLES)
     if not paging.total:
         notice("No example passes these filters.")
         return
     html(paging.links("examples"))
-    for view in queries.examples(resources.engine(), run, other, where, paging.number - 1, EXAMPLES).items:
+    for view in example_page(resources.engine(), run, other, where, paging.number - 1, EXAMPLES).items:
         _card(view, run, other)
     if paging.last > 1:
         html(paging.links("examples", to_top=True))
 
 
 def _filter(run: RunRow, other: RunRow | None) -> ExampleFilter:
-    columns = queries.columns(resources.engine(), run)
+    columns = columns_of(resources.engine(), run)
     categories = columns.pop("category", [])
     # Every cause is offered, so that the filter can stay while the run changes.
     causes = [str(cause) for cause in sorted(Cause, key=lambda cause: -run.causes.get(cause, 0))]

@@ -9,7 +9,7 @@ from akgp.app.choose import linked_run
 from akgp.app.display import figures, heading, html, notice, tag
 from akgp.app.entities import FACTS, entity_tiles, show_facts
 from akgp.app.evidence import Edge, draw_edges
-from akgp.app.paging import Paging, counted
+from akgp.app.paging import Paging, number_of
 from akgp.app.snapshots import kept_snapshots, snapshot_titles
 from akgp.app.views.knowledge_changes import show_changes
 from akgp.app.views.knowledge_entity import show_entity
@@ -84,5 +84,5 @@ def _entities(title: str, snapshot: Snapshot, nodes: Sequence[int]) -> None:
     notes = {}
     for node in nodes[paging.shown]:
         own_id = f"{snapshot.ids[node]} · " if snapshot.nodes["own_id"][node].as_py() else ""
-        notes[node] = own_id + counted(len(snapshot.facts_of(node)), "facts")
+        notes[node] = own_id + number_of(len(snapshot.facts_of(node)), "facts")
     html(tag("h3", title), paging.links("entities"), entity_tiles(snapshot, notes))

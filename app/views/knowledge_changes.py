@@ -16,8 +16,9 @@ from akgp.app.paging import Paging
 from akgp.app.snapshots import KeptSnapshot, previous, snapshot_titles
 from akgp.fixes import Fixes
 from akgp.knowledge.diff import Diff, diff
-from akgp.reports.compare import ChangedFacts, Flip, RunComparison, changed_facts, compare
-from akgp.reports.systems import ScoredSystem
+from akgp.reports.compare import Flip, RunComparison, compare
+from akgp.reports.flip_tables import ChangedFacts, changed_facts
+from akgp.reports.systems import differences_between
 from akgp.reports.table import Difference
 from akgp.store.result_tables import RunRow
 
@@ -99,8 +100,7 @@ def _twins(run: RunRow, others: Sequence[RunRow]) -> list[RunRow]:
         and (other.board == run.board or other.dataset.precedes(run.dataset))
         and (other.variant, other.backbone, other.seed) == (run.variant, run.backbone, run.seed)
     ]
-    system = ScoredSystem((run,))
-    return sorted(twins, key=lambda twin: len(system.differences_from([ScoredSystem((twin,))])))
+    return sorted(twins, key=lambda twin: len(differences_between(run, twin)))
 
 
 def _flips(comparison: RunComparison) -> None:

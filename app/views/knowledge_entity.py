@@ -12,8 +12,7 @@ from akgp.app.entities import FACTS, show_facts
 from akgp.app.paging import Paging
 from akgp.knowledge.entity import Entity
 from akgp.knowledge.snapshot import Snapshot
-from akgp.store import queries
-from akgp.store.queries import ExampleFilter
+from akgp.store.browsing import ExampleFilter, example_page
 from akgp.store.result_tables import RunRow
 
 PICTURES, QUESTIONS = 8, 8  # on a page
@@ -48,9 +47,9 @@ def show_entity(snapshot: Snapshot, node: int, runs: Sequence[RunRow]) -> None:
 def _questions(entity: Entity, run: RunRow, snapshot: Snapshot) -> None:
     """Those whose picture was recognised as the entity, or whose answer cites it."""
     engine, where = resources.engine(), ExampleFilter(entity=entity.id)
-    if snapshot.manifest.format == 1 and not queries.examples(engine, run, where=where, size=0).total:
+    if snapshot.manifest.format == 1 and not example_page(engine, run, where=where, size=0).total:
         where = ExampleFilter(entity=entity.name)  # runs of format 1 kept no ids
-    paging = Paging(queries.examples(engine, run, where=where, size=0).total, QUESTIONS, "questions")
+    paging = Paging(example_page(engine, run, where=where, size=0).total, QUESTIONS, "questions")
     rows = (
         example_row(
             view.example,
@@ -60,6 +59,6 @@ def _questions(entity: Entity, run: RunRow, snapshot: Snapshot) -> None:
             + verdict(view.answer),
             references(view.example) if view.answer.credit < 1 else "",
         )
-        for view in queries.examples(engine, run, where=where, page=paging.number - 1, size=QUESTIONS).items
+        for view in example_page(engine, run, where=where, page=paging.number - 1, size=QUESTIONS).items
     )
     html(paging.links("questions"), *rows)

@@ -13,6 +13,7 @@ from akgp.app.display import fields, heading, html, notice, tag
 from akgp.app.service_panel import show_service
 from akgp.app.views.run_scores import show_figures, show_scores
 from akgp.reports.leaderboard import Board
+from akgp.reports.table import show as shown
 from akgp.runs.run import RunStore
 from akgp.serving.candidates import why_not_askable
 from akgp.store.queries import NO_SCORES, run_details
@@ -81,7 +82,7 @@ def _lineage(run: RunRow, board: Board | None) -> list[tuple[str, str]]:
     lineage = [
         ("State", _state(run, board)),
         ("Id", run.id + (" " + tag("a", "Ask it", href=url.to("ask", run=run.id)) if can_answer else "")),
-        ("Made", f"{run.created:%Y-%m-%d %H:%M} UTC"),
+        ("Made", shown(run.created)),
         ("Dataset", f"{run.dataset_id} ({board.name})" if board else ""),
         ("Snapshot", snapshot if run.snapshot else ""),
         ("Code", run.code),

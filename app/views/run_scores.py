@@ -18,6 +18,7 @@ from akgp.reports.seeds import SeedSpreads
 from akgp.reports.systems import ScoredSystem
 from akgp.reports.table import Proportion, Table, show
 from akgp.store import mistakes, queries
+from akgp.store.answers import columns_of
 from akgp.store.result_tables import RunRow
 
 _ROWS = 10  # on a page
@@ -63,7 +64,7 @@ def show_scores(run: RunRow) -> None:
 
 
 def _breakdown(run: RunRow) -> None:
-    columns = queries.columns(resources.engine(), run)
+    columns = columns_of(resources.engine(), run)
     if not columns:
         return
     with st.container(horizontal=True, vertical_alignment="bottom"):

@@ -4,7 +4,8 @@ import pytest
 
 from akgp.datasets.example import Example, Part, Task
 from akgp.datasets.prediction import Evidence, Prediction, Reason, Recognised
-from akgp.evaluation.causes import Cause, diagnose
+from akgp.evaluation.causes import Cause
+from akgp.evaluation.diagnosis import diagnose
 from akgp.evaluation.links import HUB
 from akgp.knowledge.entity import Entity
 from akgp.knowledge.fact import DESCRIBED_AS, Fact

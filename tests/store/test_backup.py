@@ -7,10 +7,10 @@ from sqlalchemy.orm import Session
 
 from akgp.errors import InputError
 from akgp.store import backup
+from akgp.store.all_tables import METADATA
 from akgp.store.database import open_store
 from akgp.store.ingest import sync
 from akgp.store.rating_tables import PictureRow
-from akgp.store.result_tables import Base
 from tests.store.filled import add_run, empty_workspace
 from tests.store.servers import new_database
 
@@ -28,7 +28,7 @@ def pictures(engine):
 
 def content(engine):
     with engine.connect() as connection:
-        return {t.name: sorted(map(repr, connection.execute(select(t)))) for t in Base.metadata.sorted_tables}
+        return {t.name: sorted(map(repr, connection.execute(select(t)))) for t in METADATA.sorted_tables}
 
 
 def test_a_backup_of_either_database_restores_into_both(workspace, postgres, tmp_path):

@@ -10,15 +10,15 @@ from alembic.script import ScriptDirectory
 from sqlalchemy import text
 
 from akgp.errors import InputError, UnavailableError
+from akgp.store.all_tables import METADATA
 from akgp.store.database import MIGRATIONS, locked, open_store, revisions
-from akgp.store.result_tables import Base
 from tests.store.servers import free_port
 from tests.store.together import exit_codes
 
 
 def test_migrations_make_the_tables_that_the_code_declares(database_url):
     with open_store(database_url).connect() as connection:
-        assert compare_metadata(MigrationContext.configure(connection), Base.metadata) == []
+        assert compare_metadata(MigrationContext.configure(connection), METADATA) == []
 
 
 def test_file_names_give_alembics_own_order():

@@ -9,9 +9,11 @@ from akgp.errors import InputError, UnavailableError
 from akgp.evaluation import extraction
 from akgp.evaluation.scorers import Scorer
 from akgp.store import queries
+from akgp.store.all_tables import RESULT_TABLES
+from akgp.store.answers import answers_of
+from akgp.store.browsing import example_page
 from akgp.store.database import open_store
 from akgp.store.ingest import remove_runs, rescore, sync
-from akgp.store.result_tables import RESULT_TABLES, Base
 from tests.store.catalogue import add_catalogue_run
 from tests.store.filled import add_dataset, add_run, add_snapshot, name_runs
 from tests.store.together import exit_codes
@@ -19,7 +21,7 @@ from tests.store.together import exit_codes
 
 def counts(engine):
     with engine.connect() as connection:
-        tables = (Base.metadata.tables[name] for name in RESULT_TABLES)
+        tables = RESULT_TABLES
         return {table.name: connection.scalar(select(func.count()).select_from(table)) for table in tables}
 
 
@@ -31,12 +33,12 @@ def test_all_of_a_run_lands_in_sql(workspace):
     run = add_run(workspace, "full", 0.75)
     engine = sync(workspace)
     details = queries.run_details(engine, run.record.id)
-    assert details.run.record == run.record.model_copy(update={"curve": ()})
+    assert (details.run.settings, details.run.code) == (run.record.settings, run.record.lineage.code)
     assert [(point.epoch, point.validation) for point in details.curve] == [(1, 25), (2, 50), (3, 75)]
     assert details.run.score == details.metrics["accuracy"] == 75
     assert details.run.ci_low < 75 < details.run.ci_high
     assert (details.run.causes, details.run.recall) == ({"retrieved but not used": 4}, 100)
-    shown = {item.example.id: item.answer for item in queries.examples(engine, details.run).items}
+    shown = {item.example.id: item.answer for item in example_page(engine, details.run).items}
     assert {name: (a.text, a.confidence, a.evidence) for name, a in shown.items()} == {
         name: (p.answer, p.confidence, p.evidence) for name, p in run.predictions().items()
     }
@@ -112,7 +114,7 @@ def test_answers_are_scored_in_the_benchmarks_form_and_kept_as_given(workspace):
         workspace, "backbone", dataset=dataset, answers={n: f"{a.title()}." for n, a in right.items()}
     )
     engine = sync(workspace)
-    first, second = (queries.answers(engine, run.record.id) for run in (plain, dressed))
+    first, second = (answers_of(engine, run.record.id) for run in (plain, dressed))
     assert [row.form for row in first.values()] == [row.form for row in second.values()]
     assert "Cherry." in {row.answer for row in second.values()}
 
@@ -120,7 +122,7 @@ def test_answers_are_scored_in_the_benchmarks_form_and_kept_as_given(workspace):
 def test_text_that_postgresql_refuses_is_stored(workspace):
     dataset = add_dataset(workspace)
     run = add_run(workspace, "baseline", answers=dict.fromkeys(references(workspace, dataset), "a\0'; --🍒"))
-    assert {row.answer for row in queries.answers(sync(workspace), run.record.id).values()} == {"a'; --🍒"}
+    assert {row.answer for row in answers_of(sync(workspace), run.record.id).values()} == {"a'; --🍒"}
 
 
 def test_captions_are_scored_by_bleu(workspace):

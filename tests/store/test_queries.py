@@ -1,11 +1,15 @@
+from functools import partial
+
 import pytest
 
 from akgp.errors import InputError
-from akgp.store import mistakes, queries
+from akgp.store import mistakes
+from akgp.store.answers import columns_of, examples_with_answers
+from akgp.store.browsing import ExampleFilter, example_page
 from akgp.store.ingest import sync
-from akgp.store.queries import ExampleFilter, examples, find_run
+from akgp.store.queries import find_run
 from tests.store.catalogue import PREDICTIONS, add_catalogue_run
-from tests.store.filled import add_dataset, add_run, add_snapshot, name_runs
+from tests.store.filled import add_dataset, add_examples, add_run, add_snapshot, name_runs, question
 
 
 def test_examples_are_filtered_and_paged_side_by_side(workspace):
@@ -15,20 +19,31 @@ def test_examples_are_filtered_and_paged_side_by_side(workspace):
     full, baseline = find_run(engine, "full"), find_run(engine, "baseline")
 
     def total(**where):
-        return examples(engine, full, baseline, ExampleFilter(**where)).total
+        return example_page(engine, full, baseline, ExampleFilter(**where)).total
 
     assert (total(), total(wrong=True), total(disagree=True), total(category="mood")) == (16, 4, 7, 8)
     assert (total(cause="retrieved but not used"), total(cause="not retrieved")) == (4, 0)
     assert (total(text="WHICH MOOD"), total(text="%"), total(wrong=True, disagree=True)) == (8, 0, 0)
-    assert queries.categories(engine, full) == ["fruit", "mood"]
+    assert columns_of(engine, full)["category"] == ["fruit", "mood"]
 
-    pages = [examples(engine, full, baseline, page=page, size=6) for page in range(4)]
+    pages = [example_page(engine, full, baseline, page=page, size=6) for page in range(4)]
     items = [item for page in pages for item in page.items]
     assert [len(page.items) for page in pages] == [6, 6, 4, 0]
-    assert [item.example for item in items] == queries.test_examples(engine, full)
+    assert [item.example for item in items] == [example for example, _ in examples_with_answers(engine, full)]
     assert (sum(i.answer.credit for i in items), sum(i.other.credit for i in items)) == (12, 5)
     assert all(item.answer.evidence and not item.other.evidence for item in items)
-    assert examples(engine, full).items[0].other is None
+    assert example_page(engine, full).items[0].other is None
+
+
+def test_answers_that_differ_only_in_case_do_not_disagree(workspace):
+    run = partial(add_run, workspace, dataset=add_examples(workspace, [question(i, "cat") for i in range(2)]))
+    run("full", answers={"0": "cat", "1": "cat"})
+    run("baseline", answers={"0": "Cat.", "1": "dog"})
+    engine = sync(workspace)
+    page = example_page(
+        engine, find_run(engine, "full"), find_run(engine, "baseline"), ExampleFilter(disagree=True)
+    )
+    assert [item.other.text for item in page.items] == ["dog"]
 
 
 def test_runs_are_found_by_name_or_by_the_start_of_their_id(workspace):
@@ -67,7 +82,9 @@ def test_entities_columns_and_declined_answers_are_stored_and_found(workspace):
     run = find_run(engine)
 
     def found(**where):
-        return "".join(item.example.id for item in examples(engine, run, where=ExampleFilter(**where)).items)
+        return "".join(
+            item.example.id for item in example_page(engine, run, where=ExampleFilter(**where)).items
+        )
 
     assert (found(declined=True), found(example_id="c"), found(entity="T1"), found(entity="chile")) == (
         "b",
@@ -76,16 +93,16 @@ def test_entities_columns_and_declined_answers_are_stored_and_found(workspace):
         "c",
     )
     assert (found(column=("aisle", "north")), found(column=("entity", "saw"))) == ("ab", "b")
-    assert queries.columns(engine, run) == {
+    assert columns_of(engine, run) == {
         "category": ["origin"],
         "entity": ["T1", "saw"],
         "aisle": ["north", "south"],
     }
-    shown = {i.example.id: i.answer for i in examples(engine, run).items}
+    shown = {i.example.id: i.answer for i in example_page(engine, run).items}
     assert {name: (a.text, a.evidence, a.recognised, a.reason) for name, a in shown.items()} == {
         name: (p.answer, p.evidence, p.recognised, p.reason) for name, p in PREDICTIONS.items()
     }
-    assert [answer.form for _, answer in queries.answered(engine, run)] == ["Japan", "Japan", "Chile"]
+    assert [answer.form for _, answer in examples_with_answers(engine, run)] == ["Japan", "Japan", "Chile"]
     assert [(example.id, answer.reason) for example, answer in mistakes.declined(engine, run)] == [
         ("b", "near tie")
     ]

@@ -9,7 +9,7 @@ from alembic.config import Config
 from sqlalchemy import MetaData, create_engine, make_url
 
 from akgp.reports.leaderboard import leaderboard
-from akgp.store import queries
+from akgp.store.browsing import example_page
 from akgp.store.ingest import sync
 
 NOW = datetime(2026, 1, 1, tzinfo=UTC)
@@ -101,5 +101,5 @@ def test_its_runs_stay_ranked_and_gain_honest_intervals(workspace):
         80,
     )
     assert board.systems[0].score == pytest.approx((100, 89, 100), abs=0.1)
-    first = queries.examples(engine, run).items[0]
+    first = example_page(engine, run).items[0]
     assert (first.example.choices, first.answer.text, first.answer.reason) == ([], "owl", None)

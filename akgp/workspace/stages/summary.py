@@ -9,7 +9,7 @@ from akgp.datasets.dataset import Dataset
 from akgp.datasets.example import Part
 from akgp.knowledge.snapshot import Snapshot
 from akgp.reports.board_tables import leaderboard_table
-from akgp.reports.compare import flipped_table
+from akgp.reports.flip_tables import flipped_table
 from akgp.reports.leaderboard import leaderboard
 from akgp.reports.table import show
 from akgp.runs.record import RunRecord
