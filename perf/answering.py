@@ -12,7 +12,7 @@ from typing import Any
 
 import transformers as hf
 
-from akgp.backbones.answers import backbone_answers
+from akgp.backbones.answers import backbone_replies
 from akgp.backbones.local.batches import in_batches
 from akgp.backbones.local.guesses import LONGEST_REPLY
 from akgp.backbones.local.pretrained import local_backbone, shared_backbone
@@ -67,8 +67,8 @@ class Racer:
         shared_backbone.cache_clear()
         with cold_cache():
             return [
-                guesses[0].text
-                for guesses in backbone_answers(self._config, queries, self._picture, Task.ANSWER)
+                reply.as_prediction().answer
+                for reply in backbone_replies(self._config, queries, self._picture, Task.ANSWER)
             ]
 
     def _load(self) -> tuple[Any, Any]:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from akgp.backbones.names import is_endpoint
 from akgp.backbones.prompt import instructed, refers_to_choices
-from akgp.backbones.protocol import Backbone, Guess, Reply
+from akgp.backbones.protocol import Backbone, Reply
 from akgp.datasets.example import Query, Task
 from akgp.encoders.config import FeatureConfig
 from akgp.pictures.opening import OpenPicture
@@ -36,14 +36,3 @@ def backbone_replies(
     """What the untuned backbone replies to each query, with no knowledge in its prompt."""
     prompts = [prompt_for(config, query, task, labels) for query in queries]
     return open_backbone(config).answer(prompts, picture, task, labels)
-
-
-def backbone_answers(
-    config: FeatureConfig,
-    queries: Sequence[Query],
-    picture: OpenPicture,
-    task: Task,
-    labels: Sequence[str] = (),
-) -> list[tuple[Guess, ...]]:
-    """For each query, the backbone's guesses, the best first. A refusal has none."""
-    return [reply.guesses for reply in backbone_replies(config, queries, picture, task, labels)]

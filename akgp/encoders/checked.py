@@ -23,14 +23,20 @@ def loading(pretrained: Pretrained) -> Iterator[None]:
 
         transformers.logging.set_verbosity_error()
         transformers.logging.disable_progress_bar()
-        try:
+        with load_errors_explained(pretrained):
             yield
-        except ImportError as error:
-            advice = " ".join(str(error).split())
-            raise InputError(f"{pretrained.tag} needs another package. {advice}") from error
-        except (OSError, ValueError, RuntimeError, SafetensorError) as error:
-            cause = str(error).strip().partition("\n")[0]
-            raise _incomplete(pretrained, f"cannot be loaded: {cause.rstrip('.')}") from error
+
+
+@contextmanager
+def load_errors_explained(pretrained: Pretrained) -> Iterator[None]:
+    try:
+        yield
+    except ImportError as error:
+        advice = " ".join(str(error).split())
+        raise InputError(f"{pretrained.tag} needs another package. {advice}") from error
+    except (OSError, ValueError, RuntimeError, SafetensorError) as error:
+        cause = str(error).strip().partition("\n")[0]
+        raise incomplete(pretrained, f"cannot be loaded: {cause.rstrip('.')}") from error
 
 
 def load_part(pretrained: Pretrained, kind: str, **options: object) -> Any:
@@ -47,7 +53,7 @@ def load_weights(pretrained: Pretrained, kind: str, **options: object) -> Any:
     """Load a network, all of whose weights must be in the files."""
     model, report = load_part(pretrained, kind, use_safetensors=True, output_loading_info=True, **options)
     if missing := sorted(name for name in report["missing_keys"] if not name.startswith(_UNUSED_WEIGHTS)):
-        raise _incomplete(pretrained, f"lacks {len(missing)} of its weights, such as {missing[0]}")
+        raise incomplete(pretrained, f"lacks {len(missing)} of its weights, such as {missing[0]}")
     return model
 
 
@@ -55,17 +61,18 @@ def with_vocabulary(pretrained: Pretrained, tokenizer: Any) -> Any:
     """`tokenizer`, unless it was built without its files and so would read every word as unknown."""
     names = list(tokenizer.vocab_files_names.values())
     if names and not any((pretrained.folder / name).exists() for name in [*names, "tokenizer.json"]):
-        raise _incomplete(pretrained, "has no tokenizer files")
+        raise incomplete(pretrained, "has no tokenizer files")
     return tokenizer
 
 
 def check_pooling(pretrained: Pretrained) -> None:
     """A model with no list of steps is mean-pooled, which is wrong if the list was only not fetched."""
     if not pretrained.whole and not (pretrained.folder / MODULES).exists():
-        raise _incomplete(pretrained, f"has no {MODULES} to say how it pools")
+        raise incomplete(pretrained, f"has no {MODULES} to say how it pools")
 
 
-def _incomplete(pretrained: Pretrained, fault: str) -> Exception:
+def incomplete(pretrained: Pretrained, fault: str) -> Exception:
+    """The error for a model whose files have this fault, with the remedy."""
     if pretrained.whole:
         return InputError(
             f"The model {pretrained.tag} {fault}. Replace the files in {pretrained.folder}, "

@@ -15,14 +15,15 @@ from akgp.hashing import hash_code
 class FrozenModel:
     """A pretrained model that is loaded only when something is missing from its caches."""
 
-    large = True  # a small model loses more time rounding to 8 bits than it gains
-
     def __init__(self, name: str, precision: Precision) -> None:
         self.pretrained = resolve(name)
         self.runtime = Runtime.choose(precision)
-        self.int8 = self.large and self.runtime.int8
+        self.int8 = self.runtime.int8 and self.gains_from_int8()
         self.tag = f"{self.pretrained.tag} {self.runtime.tag}{'-int8' if self.int8 else ''}"
         self.lock = threading.RLock()  # a tokenizer serves one thread at a time
+
+    def gains_from_int8(self) -> bool:
+        return True
 
     def cache(self, kind: str, *code: str) -> Cache:
         """The cache of what these modules compute with this model. A change to them starts a new one."""

@@ -7,7 +7,7 @@ from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
-from safetensors import safe_open
+from safetensors import SafetensorError, safe_open
 
 from akgp.errors import InputError, UnavailableError
 from akgp.hashing import hash_file, hash_values
@@ -15,6 +15,7 @@ from akgp.hashing import hash_file, hash_values
 # No pickles and no code.
 _WANTED = ["*.json", "*.safetensors", "*.model", "*.txt", "*.jinja"]
 _UNWANTED = ["onnx/*", "openvino/*"]
+WEIGHTS, WEIGHT_INDEX = "model.safetensors", "model.safetensors.index.json"
 MODULES = "modules.json"  # a sentence encoder's steps, such as its pooling, and the subfolder of each
 
 
@@ -26,12 +27,36 @@ class Pretrained:
 
     @cached_property
     def config(self) -> dict[str, Any]:
-        return json.loads((self.folder / "config.json").read_bytes())
+        return self.settings("config.json")
+
+    def settings(self, name: str) -> Any:
+        """What one of the model's JSON files holds. An absent file leaves every setting at its default."""
+        path = self.folder / name
+        try:
+            return json.loads(path.read_bytes()) if path.exists() else {}
+        except ValueError as error:
+            raise InputError(f"{path} is damaged ({error}). Replace it.") from error
+
+    @property
+    def weight_files(self) -> list[Path]:
+        """The files that transformers would read. A folder may hold other precisions beside them."""
+        if (self.folder / WEIGHTS).exists() or not (self.folder / WEIGHT_INDEX).exists():
+            return [self.folder / WEIGHTS]
+        names = self.settings(WEIGHT_INDEX)["weight_map"].values()
+        return [self.folder / name for name in sorted(set(names))]
 
     @cached_property
+    def shapes(self) -> dict[str, list[int]]:
+        """Of every weight, by name. Damaged files have none, and are refused when the model loads."""
+        try:
+            files = [safe_open(file, "numpy") for file in self.weight_files]
+        except (OSError, SafetensorError):
+            return {}
+        return {name: file.get_slice(name).get_shape() for file in files for name in file.keys()}  # noqa: SIM118
+
+    @property
     def parameters(self) -> int:
-        files = [safe_open(file, "numpy") for file in self.folder.glob("*.safetensors")]
-        return sum(math.prod(file.get_slice(name).get_shape()) for file in files for name in file.keys())  # noqa: SIM118
+        return sum(map(math.prod, self.shapes.values()))
 
 
 def resolve(name: str) -> Pretrained:

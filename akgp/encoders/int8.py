@@ -2,10 +2,10 @@
 
 import torch
 from torch import Tensor, nn
-from transformers.activations import GELUTanh
 
 BLOCK = 64  # inputs mixed together before rounding
 ZERO = 128  # oneDNN's fast kernels take unsigned inputs only
+NUMBERS_AT_ONCE = 1 << 20  # larger temporaries leave the processor's cache, and come as fresh pages each time
 
 
 def _hadamard() -> Tensor:
@@ -15,46 +15,83 @@ def _hadamard() -> Tensor:
     return matrix
 
 
-class Int8Linear(nn.Module):
-    """A frozen `nn.Linear`, with one scale for each token and one for each output.
+def _rotated(rows: Tensor, rotation: Tensor, largest: int) -> tuple[Tensor, Tensor]:
+    """The rotated rows, and for each the scale that brings its largest magnitude to `largest`."""
+    rotated = (rows.reshape(-1, BLOCK).to(rotation.dtype) @ rotation).view(rows.shape)
+    magnitude = torch.maximum(rotated.amax(dim=1, keepdim=True), -rotated.amin(dim=1, keepdim=True))
+    return rotated, magnitude.clamp_min_(1e-12) / largest
+
+
+def _in_parts(rows: Tensor) -> tuple[Tensor, ...]:
+    return rows.split(max(1, NUMBERS_AT_ONCE // rows.shape[1]))
+
+
+class Rounding:
+    """Turns a layer's inputs into bytes. Layers that read the same tensor in turn share the work.
 
     Transformers keep a few inputs far larger than the rest, which would use up the 8 bits. A Hadamard
     rotation spreads them over a block, and the weights undo it. This needs no calibration data, and a
     token's result does not depend on its batch.
     """
 
-    def __init__(self, linear: nn.Linear) -> None:
+    def __init__(self, dtype: torch.dtype) -> None:
+        self.rotation = _hadamard().to(dtype)
+        self._last: tuple[Tensor, Tensor, Tensor] | None = None
+
+    def __call__(self, inputs: Tensor) -> tuple[Tensor, Tensor]:
+        """Bytes [tokens, size] and their scales [tokens, 1]."""
+        last = self._last
+        if last is None or last[0] is not inputs:
+            tokens = inputs.reshape(-1, inputs.shape[-1])
+            integers = torch.empty(tokens.shape, dtype=torch.uint8)
+            scales = [self._round(*pair) for pair in zip(_in_parts(tokens), _in_parts(integers), strict=True)]
+            self._last = last = inputs, integers, torch.cat(scales)
+        return last[1:]
+
+    def _round(self, tokens: Tensor, integers: Tensor) -> Tensor:
+        rotated, scales = _rotated(tokens, self.rotation, ZERO - 2)
+        zero = rotated.new_full(rotated.shape[1:], ZERO)
+        rounded = torch.addcdiv(zero, rotated, scales, out=rotated).round_()
+        integers.copy_(rounded.short())  # torch converts floats straight to bytes far more slowly
+        return scales
+
+
+class Int8Linear(nn.Module):
+    """A frozen linear layer, with one scale for each token and one for each output."""
+
+    def __init__(self, weight: Tensor, bias: Tensor | None, rounding: Rounding) -> None:
         super().__init__()
-        weight, rotation = linear.weight.detach(), _hadamard()
-        rotated = (weight.float().reshape(-1, BLOCK) @ rotation / BLOCK).view(weight.shape)
         # Without VNNI, products are summed in pairs in 16 bits, which 8-bit weights would overflow.
         largest = 127 if torch.cpu._is_vnni_supported() else 63
-        self._scales = rotated.abs().amax(dim=1).clamp_min(1e-12) / largest
-        integers = (rotated / self._scales[:, None]).round().to(torch.int8)
+        inverse, dtype = rounding.rotation.float() / BLOCK, rounding.rotation.dtype
+        integers, scales = torch.empty(weight.shape, dtype=torch.int8), []
+        for rows, target in zip(_in_parts(weight.detach()), _in_parts(integers), strict=True):
+            rotated, scale = _rotated(rows, inverse, largest)
+            target.copy_(rotated.div_(scale).round_().short())
+            scales.append(scale[:, 0])
         self._weight = torch.ops.onednn.qlinear_prepack(integers, None)
-        self._offsets = torch.zeros(len(weight), dtype=torch.long)
-        self._bias = weight.new_zeros(len(weight)) if linear.bias is None else linear.bias.detach()
-        self._rotation, self._zero = rotation.to(weight.dtype), weight.new_full((weight.shape[1],), ZERO)
+        self._scales, self._offsets = torch.cat(scales), torch.zeros(len(weight), dtype=torch.long)
+        self._bias = torch.zeros(len(weight), dtype=dtype) if bias is None else bias.detach().to(dtype)
+        self._rounding = rounding
 
     def forward(self, inputs: Tensor) -> Tensor:
-        tokens = (inputs.reshape(-1, BLOCK) @ self._rotation).view(-1, inputs.shape[-1])
-        scales = tokens.abs().amax(dim=1, keepdim=True).clamp_min_(1e-12) / (ZERO - 2)
-        rounded = torch.addcdiv(self._zero, tokens, scales, out=tokens).round_()
-        integers = rounded.int().to(torch.uint8)  # torch converts floats to bytes far more slowly
+        integers, scales = self._rounding(inputs)
         operands = (integers, 1.0, ZERO, self._weight, self._scales, self._offsets, None)
         products = torch.ops.onednn.qlinear_pointwise(*operands, 1.0, 0, inputs.dtype, "none", [], "")
         return torch.addcmul(self._bias, products, scales, out=products).view(*inputs.shape[:-1], -1)
 
 
-def use_int8(module: nn.Module) -> None:
+def use_int8(module: nn.Module, rounding: Rounding) -> None:
     """Replace the linear layers inside a frozen `module`. No gradient passes through them afterwards."""
+    from transformers.activations import GELUTanh
+
     for name, child in module.named_children():
         if isinstance(child, nn.Linear) and child.in_features % BLOCK == 0:
-            setattr(module, name, Int8Linear(child))
+            setattr(module, name, Int8Linear(child.weight, child.bias, rounding))
         elif isinstance(child, nn.Conv2d):
             # Patches then lie as tokens do, which spares every later layer a transposing copy.
             child.weight.data = child.weight.data.contiguous(memory_format=torch.channels_last)
         elif isinstance(child, GELUTanh):
             setattr(module, name, nn.GELU())  # five times as fast, and nearer than one step of 8 bits
         else:
-            use_int8(child)
+            use_int8(child, rounding)

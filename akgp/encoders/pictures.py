@@ -11,9 +11,11 @@ import torch
 from PIL.Image import Image
 
 from akgp.encoders.cache import Cache
-from akgp.encoders.checked import load_part, load_weights, with_vocabulary
+from akgp.encoders.checked import incomplete, load_errors_explained, load_part, with_vocabulary
 from akgp.encoders.config import FeatureConfig, Precision
 from akgp.encoders.frozen import FrozenModel, as_values
+from akgp.encoders.layers import Weights
+from akgp.encoders.siglip import ACTIVATIONS, Preprocessing, TextTower, TowerConfig, VisionTower
 from akgp.errors import InputError
 from akgp.pictures.opening import OpenPicture
 
@@ -22,6 +24,9 @@ if TYPE_CHECKING:
 
 GRID = 3  # regions along each side
 CROP = 0.6  # a corner crop's share of each side
+PICTURES_AT_ONCE = {"cpu": 1, "mps": 16, "cuda": 64}
+PHRASES_AT_ONCE = {"cpu": 8, "mps": 128, "cuda": 512}
+_CODE = ("encoders/pictures.py", "encoders/siglip.py", "encoders/layers.py")
 
 
 class PictureEncoder(FrozenModel):
@@ -35,9 +40,9 @@ class PictureEncoder(FrozenModel):
         super().__init__(name, precision)
         if self.pretrained.config.get("model_type") != "siglip":
             raise InputError(f"features.vision must be a SigLIP model of fixed resolution. {name} is not.")
-        self._pictures = self.cache("pictures", "encoders/pictures.py", "pictures/opening.py")
-        self._crops = self.cache("crops", "encoders/pictures.py", "pictures/opening.py")
-        self._phrases = self.cache("phrases", "encoders/pictures.py")
+        self._pictures = self.cache("pictures", *_CODE, "pictures/opening.py")
+        self._crops = self.cache("crops", *_CODE, "pictures/opening.py")
+        self._phrases = self.cache("phrases", *_CODE)
 
     def pictures(self, names: Sequence[str], crops: bool) -> np.ndarray:
         """[pictures, views, size]: the whole picture, its regions, then any crops. Fill them first."""
@@ -62,8 +67,8 @@ class PictureEncoder(FrozenModel):
 
     def encode_pictures(self, names: list[str], picture: OpenPicture, crops: bool) -> Iterator[bytes]:
         """Threads decode the next batch while the model works on this one."""
-        size = 64 if self.runtime.device.type == "cuda" else 1
-        side, resample = self.model.config.vision_config.image_size, self._processor.resample
+        size = PICTURES_AT_ONCE[self.runtime.frozen_device.type]
+        side, resample = self._config("vision").image_size, self._vision.preprocessing.resample
 
         def pixels(name: str) -> np.ndarray:
             image = picture(name)
@@ -78,49 +83,48 @@ class PictureEncoder(FrozenModel):
 
     def encode_phrases(self, texts: list[str]) -> Iterator[bytes]:
         """SigLIP was trained on lower-case text padded to full length, and fails on anything else."""
-        size = 512 if self.runtime.device.type == "cuda" else 8
-        length = self.model.config.text_config.max_position_embeddings
+        size, length = PHRASES_AT_ONCE[self.runtime.frozen_device.type], self._text.length
         for start in range(0, len(texts), size):
             batch = [text.lower() for text in texts[start : start + size]]
-            ids = self.tokenizer(batch, padding="max_length", truncation=True, max_length=length).input_ids
-            with torch.no_grad():
-                output = self.model.text_model(input_ids=torch.tensor(ids, device=self.runtime.device))
-            yield from as_values(output.pooler_output)
+            ids = self._tokenizer(batch, padding="max_length", truncation=True, max_length=length).input_ids
+            yield from as_values(self._text(torch.tensor(ids)))
 
-    @cached_property
-    def model(self) -> Any:
-        model = load_weights(self.pretrained, "AutoModel", dtype=self.runtime.dtype)
-        model = model.to(self.runtime.device).eval()
-        if self.int8:
-            from akgp.encoders.int8 import use_int8
-
-            use_int8(model.vision_model.encoder)
-            use_int8(model.text_model.encoder)
-        if self.runtime.tag == "cpu-bfloat16":
-            model.set_attn_implementation("eager")  # the fused kernel gains nothing from bf16 here
-        return model
-
-    @cached_property
-    def tokenizer(self) -> Any:
-        return with_vocabulary(self.pretrained, load_part(self.pretrained, "AutoTokenizer"))
-
-    @cached_property
-    def _processor(self) -> Any:
-        return load_part(self.pretrained, "SiglipImageProcessorPil")
-
-    @torch.no_grad()
     def _pool(self, pixels: torch.Tensor, regions: bool) -> list[bytes]:
         """pixels: [pictures, crops, height, width, 3] in bytes."""
-        device, tower = self.runtime.device, self.model.vision_model
-        mean, std = torch.tensor([self._processor.image_mean, self._processor.image_std], device=device)
-        scaled = (pixels.to(device).flatten(0, 1) / 255 - mean) / std
-        embedded = tower.embeddings(scaled.permute(0, 3, 1, 2).to(self.runtime.dtype))
-        patches = tower.post_layernorm(tower.encoder(inputs_embeds=embedded).last_hidden_state)
-        hidden = _region_masks(patches.shape[1])[: None if regions else 1].to(device)
-        probes = tower.head.probe.expand(len(patches), len(hidden), -1)
-        pooled = tower.head.attention(probes, patches, patches, attn_mask=hidden, need_weights=False)[0]
-        pooled = pooled + tower.head.mlp(tower.head.layernorm(pooled))
-        return as_values(pooled.reshape(len(pixels), -1, pooled.shape[-1]))
+        patches = self._vision.patches(pixels.flatten(0, 1))
+        hidden = _region_masks(patches.shape[1])[: None if regions else 1].to(patches.device)
+        return as_values(self._vision.pool(patches, hidden).reshape(len(pixels), -1, patches.shape[-1]))
+
+    @cached_property
+    def _vision(self) -> VisionTower:
+        # A processor that was saved whole keeps these settings in a section of its own file.
+        settings = self.pretrained.settings("processor_config.json").get("image_processor")
+        settings = settings or self.pretrained.settings("preprocessor_config.json")
+        if not settings:
+            raise incomplete(self.pretrained, "has no preprocessor_config.json")
+        with load_errors_explained(self.pretrained):
+            return VisionTower(self._weights(), self._config("vision"), Preprocessing(**settings))
+
+    @cached_property
+    def _text(self) -> TextTower:
+        with load_errors_explained(self.pretrained):
+            return TextTower(self._weights(), self._config("text"))
+
+    @cached_property
+    def _tokenizer(self) -> Any:
+        return with_vocabulary(self.pretrained, load_part(self.pretrained, "AutoTokenizer"))
+
+    def _weights(self) -> Weights:
+        return Weights(self.pretrained, self.runtime, self.int8)
+
+    def _config(self, tower: str) -> TowerConfig:
+        config = TowerConfig(**self.pretrained.config.get(f"{tower}_config") or {})
+        if config.hidden_act not in ACTIVATIONS:
+            raise InputError(
+                f"{self.pretrained.tag} uses {config.hidden_act} where SigLIP uses GELU. "
+                "Name another model as `features.vision` in params.yaml."
+            )
+        return config
 
 
 def _corners(image: Image) -> list[Image]:

@@ -11,9 +11,10 @@ from akgp.encoders.config import Precision
 
 @dataclass(frozen=True)
 class Runtime:
-    device: torch.device
+    device: torch.device  # of the graph and of whatever is trained
+    frozen_device: torch.device  # of the pretrained models, which alone may use Apple's GPU
     dtype: torch.dtype
-    int8: bool  # whether the large models' linear layers work in 8 bits
+    int8: bool  # whether linear layers may work in 8 bits
 
     @classmethod
     def choose(cls, precision: Precision) -> Self:
@@ -25,10 +26,13 @@ class Runtime:
             os.environ.setdefault("CUBLAS_WORKSPACE_CONFIG", ":4096:8")
             torch.use_deterministic_algorithms(True)
             torch.utils.deterministic.fill_uninitialized_memory = False  # type: ignore[attr-defined]
-        x86 = not on_gpu and torch.backends.cpu.get_cpu_capability() in ("AVX2", "AVX512")
         device = torch.device("cuda" if on_gpu else "cpu")
-        return cls(device, torch.bfloat16 if half else torch.float32, int8=precision == "auto" and x86)
+        # Apple's GPU has no float64, and its sums over a graph's edges are not repeatable.
+        frozen_device = torch.device("mps") if not on_gpu and torch.backends.mps.is_available() else device
+        x86 = frozen_device.type == "cpu" and torch.backends.cpu.get_cpu_capability() in ("AVX2", "AVX512")
+        dtype = torch.bfloat16 if half else torch.float32
+        return cls(device, frozen_device, dtype, int8=precision == "auto" and x86)
 
     @property
     def tag(self) -> str:
-        return f"{self.device.type}-{str(self.dtype).removeprefix('torch.')}"
+        return f"{self.frozen_device.type}-{str(self.dtype).removeprefix('torch.')}"

@@ -2,34 +2,49 @@
 
 from collections.abc import Iterator, Sequence
 from functools import cache, cached_property, partial
-from typing import Any
+from typing import Protocol
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from akgp.encoders.checked import check_pooling, load_weights, loading, with_vocabulary
+from akgp.encoders.bert import Bert, is_plain_bert
+from akgp.encoders.checked import check_pooling
 from akgp.encoders.config import FeatureConfig, Precision
 from akgp.encoders.frozen import FrozenModel, as_values
+from akgp.encoders.layers import Weights
+from akgp.encoders.sentence_model import SentenceModel
 
 MAX_TOKENS = 256  # longer text is cut
 KEPT_TOKENS = 32  # token vectors stored for the fusion, after the sentence's own
 WINDOW = 16384  # texts sorted by length at a time
-TOKENISED_AT_ONCE = 2048
-BATCH_TOKENS = {"cpu": 1024, "cuda": 65536}
+TOKENISED_AT_ONCE = 4096
+BATCH_TOKENS = {"cpu": 1024, "mps": 8192, "cuda": 65536}
+_CODE = ("encoders/texts.py", "encoders/bert.py", "encoders/layers.py", "encoders/sentence_model.py")
 
-Inputs = dict[str, Any]  # what one step of a sentence-transformers model hands the next
+
+class TextModel(Protocol):
+    def encode(
+        self, texts: list[str], kept_tokens: int, batch_tokens: int
+    ) -> Iterator[tuple[list[int], Tensor]]:
+        """Batches of equally many tokens, so that no arithmetic is spent on padding.
+
+        Each is the places of some `texts`, and their vectors [texts, 1 + kept tokens, size].
+        """
 
 
 class TextEncoder(FrozenModel):
     """t = f_t(T), with the model's own prompt, pooling and projection. Every vector has unit length."""
 
-    large = False
-
     def __init__(self, name: str, precision: Precision) -> None:
         super().__init__(name, precision)
-        self._sentences = self.cache("sentences", "encoders/texts.py")
-        self._tokens = self.cache("tokens", "encoders/texts.py")
+        self._sentences = self.cache("sentences", *_CODE)
+        self._tokens = self.cache("tokens", *_CODE)
+        self.id = self._sentences.folder.name  # stands for all that decides a sentence's vector
+
+    def gains_from_int8(self) -> bool:
+        """Against bf16, so small a model loses more time in rounding than it gains."""
+        return self.runtime.dtype == torch.float32 and is_plain_bert(self.pretrained)
 
     def sentences(self, texts: Sequence[str]) -> np.ndarray:
         """[texts, size]"""
@@ -53,66 +68,25 @@ class TextEncoder(FrozenModel):
         return self.sentences(["size"]).shape[1]
 
     @cached_property
-    def model(self) -> Any:
-        # sentence-transformers does not report missing weights, so transformers looks first.
-        load_weights(self.pretrained, "AutoModel")
+    def _model(self) -> TextModel:
         check_pooling(self.pretrained)
-        with loading(self.pretrained):
-            from sentence_transformers import SentenceTransformer
-
-            model = SentenceTransformer(
-                str(self.pretrained.folder),
-                device=str(self.runtime.device),
-                local_files_only=True,
-                model_kwargs={"dtype": self.runtime.dtype, "use_safetensors": True},
-            )
-        with_vocabulary(self.pretrained, model.tokenizer)
-        model.max_seq_length = min(MAX_TOKENS, model.max_seq_length or MAX_TOKENS)
-        return model.eval()
+        if is_plain_bert(self.pretrained):
+            return Bert(self.pretrained, Weights(self.pretrained, self.runtime, self.int8), MAX_TOKENS)
+        return SentenceModel(self.pretrained, self.runtime, MAX_TOKENS)
 
     def encode(self, texts: list[str], kept_tokens: int) -> Iterator[bytes]:
+        batch_tokens = BATCH_TOKENS[self.runtime.frozen_device.type]
         for start in range(0, len(texts), WINDOW):
             window = texts[start : start + WINDOW]
             order = np.argsort([len(text) for text in window], kind="stable")
             values: dict[int, bytes] = {}
             for at in range(0, len(order), TOKENISED_AT_ONCE):
                 places = order[at : at + TOKENISED_AT_ONCE]
-                for rows, inputs in self._batches([window[place] for place in places]):
-                    values.update(zip(places[rows].tolist(), self._forward(inputs, kept_tokens), strict=True))
+                for rows, vectors in self._model.encode(
+                    [window[p] for p in places], kept_tokens, batch_tokens
+                ):
+                    values.update(zip(places[rows].tolist(), as_values(vectors), strict=True))
             yield from (values[place] for place in range(len(window)))
-
-    def _batches(self, texts: list[str]) -> Iterator[tuple[list[int], Inputs]]:
-        """Rows of equally many tokens and their inputs, so that no arithmetic is spent on padding."""
-        # Any text may be compared with any other, so all get one prompt: the default, or else the query's.
-        prompt = self.model.prompts.get(self.model.default_prompt_name or "query")
-        padded = self.model.preprocess(texts, prompt=prompt)
-        real, device = padded["attention_mask"].bool(), self.runtime.device
-        by_token = [name for name, value in padded.items() if getattr(value, "shape", None) == real.shape]
-        lengths = real.sum(dim=1)
-        for length in lengths.unique().tolist():
-            for rows in (lengths == length).nonzero()[:, 0].split(BATCH_TOKENS[device.type] // length):
-                cut = {name: padded[name][rows][real[rows]].view(-1, length).to(device) for name in by_token}
-                yield rows.tolist(), {**padded, **cut}
-
-    @torch.no_grad()
-    def _forward(self, inputs: Inputs, kept_tokens: int) -> list[bytes]:
-        outputs = self.model(inputs)
-        vectors = outputs["sentence_embedding"][:, None]
-        if kept_tokens:
-            tokens = outputs["token_embeddings"][:, inputs.get("prompt_length", 0) :][:, :kept_tokens]
-            vectors = torch.cat([vectors, self._as_sentences(tokens)], dim=1)
-        return as_values(vectors)
-
-    def _as_sentences(self, tokens: Tensor) -> Tensor:
-        """Pool and project each of [texts, tokens, size] alone, which puts it in the sentences' space."""
-        alone = tokens.flatten(0, 1)[:, None]
-        outputs = {
-            "token_embeddings": alone,
-            "attention_mask": torch.ones_like(alone[..., 0], dtype=torch.long),
-        }
-        for step in list(self.model)[1:]:
-            outputs = step(outputs)
-        return outputs["sentence_embedding"].unflatten(0, tokens.shape[:2])
 
 
 _shared = cache(TextEncoder)

@@ -5,7 +5,7 @@ import torch
 import transformers as hf
 from PIL import Image
 
-from akgp.backbones.answers import backbone_answers
+from akgp.backbones.answers import backbone_replies
 from akgp.backbones.local.batches import in_batches
 from akgp.backbones.local.general import GeneralRunner
 from akgp.backbones.local.guesses import LEAST_LOG_PROBABILITY, as_reply
@@ -25,6 +25,10 @@ from tests.datasets.toy import square
 from tests.encoders.tiny import tiny_features
 
 TEXTS = ["Which fruit goes with it?", "mood?", "Is <image> red, or <end_of_utterance>?"]
+
+
+def backbone_answers(*arguments):
+    return [reply.guesses for reply in backbone_replies(*arguments)]
 
 
 def picture(name):

@@ -41,7 +41,7 @@ def test_missing_weights_are_refused(model):
     folder, encode = model
     weights = load_file(folder / "model.safetensors")
     save_file({k: v for k, v in weights.items() if ".1." not in k}, folder / "model.safetensors")
-    with pytest.raises(InputError, match=r"lacks \d+ of its weights"):
+    with pytest.raises(InputError, match=r"lacks .+ of its weights"):
         encode()
 
 

@@ -1,5 +1,9 @@
 """The fast paths give what transformers gives."""
 
+import json
+import shutil
+import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -9,6 +13,7 @@ import transformers as hf
 from PIL import Image
 from torch.nn.functional import normalize
 
+from akgp.encoders.bert import is_plain_bert
 from akgp.encoders.hub import resolve
 from akgp.encoders.pictures import PictureEncoder
 from akgp.encoders.texts import TextEncoder
@@ -74,6 +79,69 @@ def test_a_sentence_encoder_keeps_its_own_prompt_pooling_and_projection(features
         assert encoder.tokens(["gum"])[0].shape == (1 + len("gum") + 1, 8)
         tags.add(encoder.tag)
     assert len(tags) == 2
+
+
+def mean_pooled(features, folder, changes):
+    """The tiny BERT, laid out as all-MiniLM-L6-v2 is, with some settings of its files changed."""
+    shutil.copytree(features.text, folder)
+    (folder / "1_Pooling").mkdir()
+    steps = [
+        {"idx": n, "name": str(n), "path": path, "type": f"sentence_transformers.models.{kind}"}
+        for n, (kind, path) in enumerate([("Transformer", ""), ("Pooling", "1_Pooling")])
+    ]
+    (folder / "modules.json").write_text(json.dumps(steps))
+    pooling = {"word_embedding_dimension": 32, "pooling_mode_mean_tokens": True}
+    (folder / "1_Pooling/config.json").write_text(json.dumps(pooling))
+    for name, settings in changes.items():
+        before = json.loads((folder / name).read_text()) if (folder / name).exists() else {}
+        (folder / name).write_text(json.dumps(before | settings))
+    return str(folder)
+
+
+@pytest.mark.parametrize(
+    ("plain", "changes"),
+    [
+        (True, {}),
+        (True, {"sentence_bert_config.json": {"max_seq_length": 9, "do_lower_case": False}}),
+        (True, {"tokenizer_config.json": {"do_lower_case": False, "model_max_length": 12}}),
+        (False, {"config.json": {"hidden_act": "relu"}}),
+        (
+            False,
+            {"1_Pooling/config.json": {"pooling_mode_mean_tokens": False, "pooling_mode_cls_token": True}},
+        ),
+        (False, {"config_sentence_transformers.json": {"prompts": {"query": "find "}}}),
+    ],
+)
+def test_a_bert_gives_the_vectors_of_sentence_transformers_by_either_path(features, tmp_path, plain, changes):
+    from sentence_transformers import SentenceTransformer
+
+    folder = mean_pooled(features, tmp_path / "model", changes)
+    texts = [*TEXTS, "", " Café\tau lait ", "考拉 [SEP] gum", "long " * 50]
+    assert is_plain_bert(resolve(folder)) == plain
+    theirs = SentenceTransformer(folder, device="cpu").encode_query(texts, convert_to_tensor=True)
+    assert_same(TextEncoder(folder, "fp32").sentences(texts), theirs)
+
+
+def test_weights_may_be_split_over_files(features, tmp_path):
+    folder = shutil.copytree(features.vision, tmp_path / "model", ignore=shutil.ignore_patterns("model.*"))
+    hf.AutoModel.from_pretrained(features.vision).save_pretrained(folder, max_shard_size="50KB")
+    split, whole = (PictureEncoder(str(name), "fp32") for name in (folder, features.vision))
+    assert len(split.pretrained.weight_files) > 1
+    np.testing.assert_array_equal(split.phrases(TEXTS), whole.phrases(TEXTS))
+
+
+def test_a_picture_and_a_question_are_encoded_without_importing_transformers(features):
+    code = f"""
+import sys
+from PIL import Image
+from akgp.encoders.pictures import PictureEncoder
+from akgp.encoders.texts import TextEncoder
+pictures = PictureEncoder({features.vision!r}, "auto")
+assert list(pictures.encode_pictures(["a"], lambda _: Image.new("RGB", (9, 9)), crops=False))
+assert list(TextEncoder({features.text!r}, "auto").encode(["koala"], 4))
+assert "transformers" not in sys.modules
+"""
+    subprocess.run([sys.executable, "-c", code], check=True)
 
 
 def test_threads_share_an_encoder(features):

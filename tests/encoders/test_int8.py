@@ -3,7 +3,7 @@ import platform
 import pytest
 import torch
 
-from akgp.encoders.int8 import Int8Linear
+from akgp.encoders.int8 import Int8Linear, Rounding
 
 pytestmark = pytest.mark.skipif(platform.machine() not in ("x86_64", "AMD64"), reason="int8 is for x86")
 
@@ -15,7 +15,19 @@ def test_outliers_do_not_drown_the_other_inputs(dtype):
     inputs[..., 7], linear.weight[:, 7] = 40, 0  # unrotated, rounding would leave errors of 9%
     inputs[0, 0] = 0
     expected = linear(inputs)
-    layer = Int8Linear(linear.to(dtype))
+    layer = Int8Linear(linear.weight.to(dtype), linear.bias, Rounding(dtype))
     outputs = layer(inputs.to(dtype))
     assert (outputs - expected).norm() / expected.norm() < 0.05
     assert torch.equal(layer(inputs[1:].to(dtype)), outputs[1:])
+
+
+def test_layers_that_share_their_rounding_give_what_they_give_alone(monkeypatch):
+    torch.manual_seed(0)
+    weights, inputs = torch.randn(2, 48, 128), torch.randn(2, 7, 128)
+    alone = [Int8Linear(weight, None, Rounding(torch.float32)) for weight in weights]
+    expected = [layer(rows) for rows in inputs for layer in alone]
+    monkeypatch.setattr("akgp.encoders.int8.NUMBERS_AT_ONCE", 3 * 128)
+    rounding = Rounding(torch.float32)
+    shared = [Int8Linear(weight, None, rounding) for weight in weights]
+    found = [layer(rows) for rows in inputs for layer in shared]
+    assert (torch.stack(found) - torch.stack(expected)).norm() < 0.002 * torch.stack(expected).norm()

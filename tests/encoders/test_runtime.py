@@ -3,6 +3,9 @@ import subprocess
 import sys
 
 import pytest
+import torch
+
+from akgp.encoders.runtime import Runtime
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="reads what GNU OpenMP prints")
@@ -16,3 +19,11 @@ def test_idle_threads_sleep_and_so_leave_the_cores_to_other_processes():
         check=True,
     )
     assert "GOMP_SPINCOUNT = '0'" in started.stderr
+
+
+def test_apples_gpu_runs_the_frozen_models_alone_and_has_its_own_caches(monkeypatch):
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
+    monkeypatch.setattr(torch.backends.mps, "is_available", lambda: True)
+    runtime = Runtime.choose("auto")
+    assert (runtime.frozen_device.type, runtime.device.type, runtime.int8) == ("mps", "cpu", False)
+    assert runtime.tag.startswith("mps-")

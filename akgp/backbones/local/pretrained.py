@@ -5,6 +5,8 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, Any
 
+import torch
+
 from akgp.backbones.local.batches import in_batches
 from akgp.backbones.local.guesses import as_reply
 from akgp.backbones.names import is_endpoint
@@ -72,28 +74,35 @@ class LocalBackbone(FrozenModel):
         from akgp.backbones.local.attention import ATTENTION
         from akgp.backbones.local.general import GeneralRunner
         from akgp.backbones.local.spliced import SplicedRunner
-        from akgp.encoders.int8 import use_int8
+        from akgp.encoders.int8 import Rounding, use_int8
 
+        device = self.runtime.device if tuned_layers else self.runtime.frozen_device
         config = load_part(self.pretrained, "AutoConfig")
         if config.model_type not in SPLICED_FAMILIES or config.text_config.model_type not in SPLICED_DECODERS:
-            return GeneralRunner(*self._parts())
-        model, processor = self._parts(attn_implementation=ATTENTION)
+            model, processor = self._parts(self.runtime.dtype)
+            return GeneralRunner(model.to(device), processor)
+        # Most weights are about to become bytes, so widening them all as they load would be wasted.
+        widened_later = self.int8 and self.runtime.dtype == torch.float32
+        loaded_as = "auto" if widened_later else self.runtime.dtype
+        model, processor = self._parts(loaded_as, attn_implementation=ATTENTION)
         if self.int8:
-            layers = model.get_decoder().layers
-            use_int8(model.get_encoder("image"))
-            use_int8(layers[: max(len(layers) - tuned_layers, 0)])
-        return SplicedRunner(model, processor, self.cache("backbone-pictures", *_CODE))
+            layers, rounding = model.get_decoder().layers, Rounding(self.runtime.dtype)
+            use_int8(model.get_encoder("image"), rounding)
+            use_int8(layers[: max(len(layers) - tuned_layers, 0)], rounding)
+        if widened_later:
+            model.float()
+        return SplicedRunner(model.to(device), processor, self.cache("backbone-pictures", *_CODE))
 
-    def _parts(self, **how: object) -> tuple[Any, Any]:
+    def _parts(self, dtype: torch.dtype | str, **how: object) -> tuple[Any, Any]:
         processor = load_part(self.pretrained, "AutoProcessor", backend="pil")
         with_vocabulary(self.pretrained, getattr(processor, "tokenizer", processor))
-        model = load_weights(self.pretrained, "AutoModelForImageTextToText", dtype=self.runtime.dtype, **how)
+        model = load_weights(self.pretrained, "AutoModelForImageTextToText", dtype=dtype, **how)
         if model.config.is_encoder_decoder or not getattr(processor, "chat_template", None):
             raise InputError(
                 f"{self.pretrained.tag} is not a chat model. Name an instruction-tuned image-text-to-text "
                 "model as `features.backbone` in params.yaml."
             )
-        return model.to(self.runtime.device), processor
+        return model, processor
 
 
 shared_backbone = lru_cache(maxsize=1)(LocalBackbone)  # one at a time, since each takes gigabytes

@@ -16,7 +16,7 @@ from akgp.datasets.example import Query
 from akgp.encoders.cache import Cache
 from akgp.pictures.opening import OpenPicture
 
-GPU_PICTURES = 32  # in a batch; on a CPU, one picture at a time is fastest
+PICTURES_AT_ONCE = {"cpu": 1, "mps": 4, "cuda": 32}
 STATES_IN_PROMPT = 2_500_000  # a little over those of one picture in SmolVLM-500M
 
 
@@ -121,7 +121,7 @@ class SplicedRunner(Runner):
             inputs = self.processor.image_processor([picture(name)], return_tensors="pt", **self.tiling)
             return inputs["pixel_values"]
 
-        size = GPU_PICTURES if self.device.type == "cuda" else 1
+        size = PICTURES_AT_ONCE[self.device.type]
         with ThreadPoolExecutor() as pool:
             started = (pool.map(pixels, names[i : i + size]) for i in range(0, len(names), size))
             for current, _next in pairwise(chain(started, [()])):  # the next batch is prepared meanwhile

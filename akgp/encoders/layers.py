@@ -1,0 +1,82 @@
+"""The parts of a frozen transformer encoder, built straight from its weight files.
+
+Importing transformers takes longer than all the rest of answering one question. So the two default
+encoders are run from these parts, and tests hold them equal to the library's own models.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+
+import torch
+from safetensors import safe_open
+from torch import Tensor
+from torch.nn import functional
+
+from akgp.encoders.checked import incomplete, load_errors_explained
+from akgp.encoders.hub import Pretrained
+from akgp.encoders.int8 import BLOCK, Int8Linear, Rounding
+from akgp.encoders.runtime import Runtime
+
+Step = Callable[[Tensor], Tensor]
+
+
+class Weights:
+    """A model's tensors by name. The files are mapped, so only the tensors that are used get read."""
+
+    def __init__(self, pretrained: Pretrained, runtime: Runtime, int8: bool) -> None:
+        self._pretrained, self.runtime = pretrained, runtime
+        self._rounding = Rounding(runtime.dtype) if int8 else None
+        with load_errors_explained(pretrained):
+            files = [safe_open(file, "pt") for file in pretrained.weight_files]
+        self._files = {name: file for file in files for name in file.keys()}  # noqa: SIM118 - not a dict
+
+    def __getitem__(self, name: str) -> Tensor:
+        if name not in self._files:
+            raise incomplete(self._pretrained, f"lacks some of its weights, such as {name}")
+        return self._files[name].get_tensor(name).to(self.runtime.frozen_device, self.runtime.dtype)
+
+    def linear(self, name: str, exact: bool = False) -> Step:
+        """In 8 bits where the model runs so, unless `exact`."""
+        weight, bias = self[f"{name}.weight"], self[f"{name}.bias"]
+        if self._rounding and not exact and weight.shape[1] % BLOCK == 0:
+            return Int8Linear(weight, bias, self._rounding).forward
+        return partial(functional.linear, weight=weight, bias=bias)
+
+    def norm(self, name: str, epsilon: float) -> Step:
+        weight, bias = self[f"{name}.weight"], self[f"{name}.bias"]
+        return partial(
+            functional.layer_norm, normalized_shape=weight.shape, weight=weight, bias=bias, eps=epsilon
+        )
+
+
+@dataclass(frozen=True)
+class Attention:
+    """Every token of [texts or pictures, tokens, size] sees every other of its row."""
+
+    query: Step
+    key: Step
+    value: Step
+    output: Step
+    heads: int
+
+    def __call__(self, states: Tensor) -> Tensor:
+        queries, keys, values = (
+            project(states).unflatten(2, (self.heads, -1)).transpose(1, 2)
+            for project in (self.query, self.key, self.value)
+        )
+        if states.is_cpu and states.dtype == torch.bfloat16:  # the fused kernel gains nothing from bf16 here
+            mixed = (queries @ keys.mT * keys.shape[-1] ** -0.5).softmax(dim=-1) @ values
+        else:
+            mixed = functional.scaled_dot_product_attention(queries, keys, values)
+        return self.output(mixed.transpose(1, 2).flatten(2))
+
+
+@dataclass(frozen=True)
+class FeedForward:
+    widen: Step
+    narrow: Step
+    gelu: str  # "none" for the exact function, or "tanh" for its approximation
+
+    def __call__(self, states: Tensor) -> Tensor:
+        return self.narrow(torch.ops.aten.gelu_(self.widen(states), approximate=self.gelu))
