@@ -11,6 +11,7 @@ from torch import Tensor
 from akgp.encoders.checked import incomplete
 from akgp.encoders.hub import MODULES, Pretrained
 from akgp.encoders.layers import Attention, FeedForward, Weights
+from akgp.encoders.parallel import across_cores
 
 _PLAIN_STEPS = (["Transformer", "Pooling"], ["Transformer", "Pooling", "Normalize"])
 
@@ -78,11 +79,17 @@ class Bert:
         by_length = defaultdict(list)
         for row, own in enumerate(ids):
             by_length[len(own)].append(row)
-        for length, alike in by_length.items():
-            size = batch_tokens // length
-            for rows in (alike[start : start + size] for start in range(0, len(alike), size)):
-                states = self._states(torch.from_numpy(np.array([ids[row] for row in rows])))
-                yield rows, torch.cat([states.mean(dim=1, keepdim=True), states[:, :kept_tokens]], dim=1)
+        batches = [
+            alike[start : start + batch_tokens // length]
+            for length, alike in by_length.items()
+            for start in range(0, len(alike), batch_tokens // length)
+        ]
+
+        def vectors(rows: list[int]) -> tuple[list[int], Tensor]:
+            states = self._states(torch.from_numpy(np.array([ids[row] for row in rows])))
+            return rows, torch.cat([states.mean(dim=1, keepdim=True), states[:, :kept_tokens]], dim=1)
+
+        return across_cores(vectors, batches, self._words.device)
 
     def _states(self, ids: Tensor) -> Tensor:
         states = self._norm(self._words[ids.to(self._words.device)].add_(self._positions[: ids.shape[1]]))

@@ -1,5 +1,7 @@
 """Linear layers in 8-bit integers, which x86 processors multiply twice as fast as their best floats."""
 
+import threading
+
 import torch
 from torch import Tensor, nn
 
@@ -26,8 +28,8 @@ def _in_parts(rows: Tensor) -> tuple[Tensor, ...]:
     return rows.split(max(1, NUMBERS_AT_ONCE // rows.shape[1]))
 
 
-class Rounding:
-    """Turns a layer's inputs into bytes. Layers that read the same tensor in turn share the work.
+class Rounding(threading.local):
+    """Turns a layer's inputs into bytes. Within a thread, layers that read one tensor share the work.
 
     Transformers keep a few inputs far larger than the rest, which would use up the 8 bits. A Hadamard
     rotation spreads them over a block, and the weights undo it. This needs no calibration data, and a
@@ -40,13 +42,12 @@ class Rounding:
 
     def __call__(self, inputs: Tensor) -> tuple[Tensor, Tensor]:
         """Bytes [tokens, size] and their scales [tokens, 1]."""
-        last = self._last
-        if last is None or last[0] is not inputs:
+        if self._last is None or self._last[0] is not inputs:
             tokens = inputs.reshape(-1, inputs.shape[-1])
             integers = torch.empty(tokens.shape, dtype=torch.uint8)
             scales = [self._round(*pair) for pair in zip(_in_parts(tokens), _in_parts(integers), strict=True)]
-            self._last = last = inputs, integers, torch.cat(scales)
-        return last[1:]
+            self._last = inputs, integers, torch.cat(scales)
+        return self._last[1:]
 
     def _round(self, tokens: Tensor, integers: Tensor) -> Tensor:
         rotated, scales = _rotated(tokens, self.rotation, ZERO - 2)

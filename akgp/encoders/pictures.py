@@ -1,7 +1,6 @@
 """The picture encoder (Eq. 1), and its text tower, which grounds words in pictures."""
 
 from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from functools import cache, cached_property, partial
 from itertools import product
 from typing import TYPE_CHECKING, Any
@@ -15,6 +14,7 @@ from akgp.encoders.checked import incomplete, load_errors_explained, load_part, 
 from akgp.encoders.config import FeatureConfig, Precision
 from akgp.encoders.frozen import FrozenModel, as_values
 from akgp.encoders.layers import Weights
+from akgp.encoders.parallel import across_cores, in_batches_ahead
 from akgp.encoders.siglip import ACTIVATIONS, Preprocessing, TextTower, TowerConfig, VisionTower
 from akgp.errors import InputError
 from akgp.pictures.opening import OpenPicture
@@ -66,8 +66,7 @@ class PictureEncoder(FrozenModel):
         self.fill(self._phrases, texts, self.encode_phrases)
 
     def encode_pictures(self, names: list[str], picture: OpenPicture, crops: bool) -> Iterator[bytes]:
-        """Threads decode the next batch while the model works on this one."""
-        size = PICTURES_AT_ONCE[self.runtime.frozen_device.type]
+        device = self.runtime.frozen_device
         side, resample = self._config("vision").image_size, self._vision.preprocessing.resample
 
         def pixels(name: str) -> np.ndarray:
@@ -75,23 +74,21 @@ class PictureEncoder(FrozenModel):
             views = _corners(image) if crops else [image]
             return np.stack([np.asarray(view.resize((side, side), resample)) for view in views])
 
-        with ThreadPoolExecutor() as threads:
-            ahead = threads.map(pixels, names[:size])
-            for start in range(size, len(names) + size, size):
-                batch, ahead = np.stack(list(ahead)), threads.map(pixels, names[start : start + size])
-                yield from self._pool(torch.from_numpy(batch), regions=not crops)
+        pool = partial(self._pool, regions=not crops)
+        return in_batches_ahead(pixels, pool, names, PICTURES_AT_ONCE[device.type], device)
 
     def encode_phrases(self, texts: list[str]) -> Iterator[bytes]:
         """SigLIP was trained on lower-case text padded to full length, and fails on anything else."""
-        size, length = PHRASES_AT_ONCE[self.runtime.frozen_device.type], self._text.length
-        for start in range(0, len(texts), size):
-            batch = [text.lower() for text in texts[start : start + size]]
-            ids = self._tokenizer(batch, padding="max_length", truncation=True, max_length=length).input_ids
-            yield from as_values(self._text(torch.tensor(ids)))
+        device, tower, lowered = self.runtime.frozen_device, self._text, [text.lower() for text in texts]
+        ids = self._tokenizer(
+            lowered, padding="max_length", truncation=True, max_length=tower.length
+        ).input_ids
+        for vectors in across_cores(tower, torch.tensor(ids).split(PHRASES_AT_ONCE[device.type]), device):
+            yield from as_values(vectors)
 
-    def _pool(self, pixels: torch.Tensor, regions: bool) -> list[bytes]:
-        """pixels: [pictures, crops, height, width, 3] in bytes."""
-        patches = self._vision.patches(pixels.flatten(0, 1))
+    def _pool(self, pixels: list[np.ndarray], regions: bool) -> list[bytes]:
+        """pixels: for each picture, [crops, height, width, 3] in bytes."""
+        patches = self._vision.patches(torch.from_numpy(np.concatenate(pixels)))
         hidden = _region_masks(patches.shape[1])[: None if regions else 1].to(patches.device)
         return as_values(self._vision.pool(patches, hidden).reshape(len(pixels), -1, patches.shape[-1]))
 

@@ -1,8 +1,6 @@
 """The fast path, for families that splice a fixed number of picture tokens into a causal decoder."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from itertools import chain, pairwise
 from typing import Any
 
 import torch
@@ -14,6 +12,7 @@ from akgp.backbones.local.guesses import LEAST_LOG_PROBABILITY
 from akgp.backbones.local.runner import Continuation, Runner
 from akgp.datasets.example import Query
 from akgp.encoders.cache import Cache
+from akgp.encoders.parallel import in_batches_ahead
 from akgp.pictures.opening import OpenPicture
 
 PICTURES_AT_ONCE = {"cpu": 1, "mps": 4, "cuda": 32}
@@ -115,22 +114,18 @@ class SplicedRunner(Runner):
             self._heads[count] = self.process([text], [blanks])["input_ids"].to(self.device)
         return self._heads[count]
 
-    @torch.no_grad()
     def _picture_tokens(self, names: list[str], picture: OpenPicture) -> Iterator[bytes]:
         def pixels(name: str) -> Tensor:
             inputs = self.processor.image_processor([picture(name)], return_tensors="pt", **self.tiling)
             return inputs["pixel_values"]
 
-        size = PICTURES_AT_ONCE[self.device.type]
-        with ThreadPoolExecutor() as pool:
-            started = (pool.map(pixels, names[i : i + size]) for i in range(0, len(names), size))
-            for current, _next in pairwise(chain(started, [()])):  # the next batch is prepared meanwhile
-                batch = torch.cat(list(current))
-                features = self.model.get_image_features(
-                    batch.to(self.device, self.model.dtype), return_dict=True
-                )
-                tokens = torch.stack(list(features.pooler_output)).cpu()
-                yield from (row.tobytes() for row in tokens.view(torch.uint8).numpy())
+        def tokens(batch: list[Tensor]) -> list[bytes]:
+            stacked = torch.cat(batch).to(self.device, self.model.dtype)
+            with torch.no_grad():
+                features = self.model.get_image_features(stacked, return_dict=True).pooler_output
+            return [row.tobytes() for row in torch.stack(list(features)).cpu().view(torch.uint8).numpy()]
+
+        return in_batches_ahead(pixels, tokens, names, PICTURES_AT_ONCE[self.device.type], self.device)
 
     def _next_token(self, states: Tensor) -> Tensor:
         return self.model.get_output_embeddings()(states).log_softmax(dim=-1, dtype=torch.float32)

@@ -1,0 +1,67 @@
+"""Keeps the hardware busy with a frozen model: a GPU with batches, and a processor's cores with one each."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
+from itertools import chain, pairwise
+from threading import Barrier
+from typing import TypeVar
+
+import torch
+
+MOST_WORKERS = 8  # more would queue for Python's interpreter lock
+
+Item = TypeVar("Item")
+Prepared = TypeVar("Prepared")
+Result = TypeVar("Result")
+
+
+def across_cores(
+    work: Callable[[Item], Result], items: Sequence[Item], device: torch.device
+) -> Iterator[Result]:
+    """`map`, with an item for each core. Cores that share one item wait for each other at every step."""
+    workers = _worker_count(device)
+    if 1 < workers <= len(items):
+        return _pool(workers, torch.get_num_threads()).map(work, items)
+    return map(work, items)
+
+
+def in_batches_ahead(
+    prepare: Callable[[Item], Prepared],
+    compute: Callable[[list[Prepared]], Iterable[Result]],
+    items: Sequence[Item],
+    size: int,
+    device: torch.device,
+) -> Iterator[Result]:
+    """Each item's result, in order. `compute` takes batches of `size`, and need not wait for `prepare`."""
+    batches = [items[start : start + size] for start in range(0, len(items), size)]
+    if _worker_count(device) > 1:
+        yield from chain.from_iterable(
+            across_cores(lambda batch: list(compute(list(map(prepare, batch)))), batches, device)
+        )
+        return
+    with ThreadPoolExecutor() as threads:
+        started = (threads.map(prepare, batch) for batch in batches)
+        for current, _next in pairwise(chain(started, [()])):  # asking for the next one starts it
+            yield from compute(list(current))
+
+
+def _worker_count(device: torch.device) -> int:
+    """It divides the cores, so that none is left over."""
+    cores = torch.get_num_threads() if device.type == "cpu" else 1
+    return max(count for count in range(1, MOST_WORKERS + 1) if cores % count == 0)
+
+
+@cache
+def _pool(workers: int, cores: int) -> ThreadPoolExecutor:
+    """Threads that each keep to their share of the cores."""
+    pool, everyone = ThreadPoolExecutor(workers, "encoder"), Barrier(workers)
+
+    def take_share(_: int) -> None:
+        torch.get_num_threads()  # a thread adopts the process's number on its first call, and never again
+        torch.set_num_threads(cores // workers)
+        everyone.wait()
+
+    list(pool.map(take_share, range(workers)))
+    torch.set_num_threads(cores)  # the workers also changed what later threads adopt
+    return pool
