@@ -6,11 +6,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from filelock import FileLock
 from sqlalchemy import URL, Connection, Engine, NullPool, create_engine, event, inspect, make_url, text
 from sqlalchemy.engine import ExceptionContext
 from sqlalchemy.exc import ArgumentError, DatabaseError, OperationalError
 
 from akgp.errors import InputError, UnavailableError
+from akgp.store.disks import is_local
 
 MIGRATIONS = Path(__file__).parent / "migrations"
 _POSTGRES_LOCK = int.from_bytes(b"akgp")
@@ -24,6 +26,8 @@ _URL_HELP = (
 def open_store(url: str) -> Engine:
     """Connect and migrate. Any number of processes may do so at once."""
     engine = _connect(_parse(url))
+    if file := sqlite_file(engine):
+        _prepare_sqlite(engine, file)
     with engine.connect() as connection:
         found = _revision(connection)
     known = revisions()
@@ -34,7 +38,7 @@ def open_store(url: str) -> Engine:
         )
     if found != known[-1]:
         _migrate(engine)
-    if file := sqlite_file(engine):
+    if file:
         event.listen(engine, "do_connect", lambda *_: _require(file))
     return engine
 
@@ -128,8 +132,6 @@ def _migrate(engine: Engine) -> None:
     from alembic import command
     from alembic.config import Config
 
-    if file := sqlite_file(engine):
-        _prepare_sqlite(engine, file)
     with locked(engine) as connection:
         config = Config(attributes={"connection": connection})
         config.set_main_option("script_location", "akgp.store:migrations")
@@ -137,11 +139,18 @@ def _migrate(engine: Engine) -> None:
 
 
 def _prepare_sqlite(engine: Engine, file: Path) -> None:
-    """Let readers work beside a writer, and give the file a random identity for its backups."""
-    from filelock import FileLock
+    """Choose the file's journal, and give a new file a random identity for its backups.
 
+    The write-ahead log (WAL) lets readers work beside a writer. It relies on memory that all of them share,
+    so it can corrupt a file on a network disk. A file that has left it never goes back: the disk's own server
+    sees that disk as local.
+    """
     # SQLite does not wait for other processes when it changes the journal.
     with FileLock(f"{file}.lock"), engine.connect() as connection:
-        connection.exec_driver_sql("PRAGMA journal_mode = WAL")
-        if not connection.scalar(text("PRAGMA user_version")):
+        is_new = not connection.scalar(text("PRAGMA user_version"))
+        if not is_local(file):
+            connection.exec_driver_sql("PRAGMA journal_mode = DELETE")
+        elif is_new:
+            connection.exec_driver_sql("PRAGMA journal_mode = WAL")
+        if is_new:
             connection.exec_driver_sql(f"PRAGMA user_version = {1 + secrets.randbits(30)}")

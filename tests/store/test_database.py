@@ -2,7 +2,9 @@ import subprocess
 import sys
 import traceback
 from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
 
+import psutil
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
@@ -43,8 +45,45 @@ def test_a_newer_schema_is_refused(database_url):
         open_store(database_url)
 
 
+def mount(monkeypatch, *mounts):
+    found = [SimpleNamespace(mountpoint=str(folder), fstype=kind) for folder, kind in mounts]
+    monkeypatch.setattr(psutil, "disk_partitions", lambda all: found)
+
+
+def journal(file):
+    with open_store(f"sqlite:///{file}").connect() as connection:
+        return connection.scalar(text("PRAGMA journal_mode"))
+
+
+@pytest.mark.parametrize("kind", ["nfs4", "cifs", "9p"])
+def test_only_a_local_disk_gets_the_write_ahead_log(tmp_path, monkeypatch, kind):
+    shared = tmp_path / "shared"
+    mount(monkeypatch, ("/", "ext4"), (shared, "autofs"), (shared, kind))
+    (tmp_path / "link").symlink_to(shared)
+    assert journal(tmp_path / "shared-not/store.db") == "wal"
+    assert journal(tmp_path / "link/store.db") == "delete"
+
+
+def test_a_store_that_moves_to_a_network_disk_keeps_its_rows_and_gives_up_the_log(tmp_path, monkeypatch):
+    file = tmp_path / "store.db"
+    mount(monkeypatch, ("/", "ext4"))
+    with open_store(f"sqlite:///{file}").begin() as connection:
+        connection.execute(text("CREATE TABLE kept AS SELECT 7 AS value"))
+    mount(monkeypatch, ("/", "nfs"))
+    assert exit_codes(4, lambda: journal(file)) == [0] * 4
+    mount(monkeypatch, ("/", "ext4"))  # as the disk's own server sees it
+    assert journal(file) == "delete"
+    engine = open_store(f"sqlite:///{file}")
+    with engine.connect() as connection:
+        assert connection.scalar(text("SELECT value FROM kept")) == 7
+    check_that_writers_take_turns(engine)
+
+
 def test_locked_transactions_do_not_overlap(database_url):
-    engine = open_store(database_url)
+    check_that_writers_take_turns(open_store(database_url))
+
+
+def check_that_writers_take_turns(engine):
     with locked(engine) as connection:
         connection.execute(text("CREATE TABLE counter AS SELECT 0 AS value"))
 
