@@ -4,12 +4,18 @@
 """
 
 import os
+import sys
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from akgp.serving.asking import ask, predict
 
 __all__ = ["ask", "predict"]
+
+if sys.platform == "win32":  # an exit prints the message alone, where an ImportError would add a traceback
+    sys.exit(
+        "error: AKGP runs on Linux and macOS. On Windows, run `wsl --install`, and install AKGP inside WSL."
+    )
 
 # OpenMP's idle threads spin by default, so two processes on the same cores starve each other.
 # Torch reads this when it is imported.

@@ -60,9 +60,15 @@ def _check_place(root: Path) -> None:
         raise InputError("A workspace is a git repository, and git is not on PATH. Install it.")
     if root.exists() and not root.is_dir():
         raise InputError(f"{root} is a file. Name a folder for the workspace.")
-    for name in (PARAMS, "dvc.yaml", "stage.sh", ".dvc", "outputs"):
+    if (root / PARAMS).exists():
+        raise InputError(
+            f"{root} already holds {PARAMS}. To add questions, a graph or a backbone, edit `datasets`, "
+            "`graphs` or `backbones` and `variants` there. Or name another folder: all of your workspaces "
+            "share one cache, so no picture is encoded again."
+        )
+    for name in ("dvc.yaml", "stage.sh", ".dvc", "outputs"):
         if (root / name).exists():
-            raise InputError(f"{root} already holds {name}. Name another folder, or edit its {PARAMS}.")
+            raise InputError(f"{root} already holds {name}, which a workspace needs. Name another folder.")
 
 
 def _check_sources(root: Path, params: Params) -> list[str]:

@@ -1,3 +1,5 @@
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -7,7 +9,7 @@ from akgp.cli import cli
 from akgp.columns import parse_columns
 from akgp.datasets.benchmarks import BENCHMARKS
 from akgp.errors import InputError
-from akgp.workspace.create import create_workspace
+from akgp.workspace.create import TEMPLATES, create_workspace
 from akgp.workspace.draft import PRESETS, draft_params, notes, render
 from akgp.workspace.params import Params
 from akgp.workspace.tools import git
@@ -26,6 +28,18 @@ def root(tmp_path, monkeypatch):
 
 def test_the_checkout_is_the_demo_workspace():
     assert Params.load(CHECKOUT) == draft_params(CHECKOUT), "Copy params.yaml from a new `akgp init DIR`."
+
+
+def test_the_checkout_has_the_stages_of_a_new_workspace():
+    for own, template in (("dvc.yaml", "stages.yaml"), ("stage.sh", "stage.txt")):
+        assert (CHECKOUT / own).read_text() == (TEMPLATES / template).read_text()
+
+
+def test_windows_gets_one_message():
+    code = "import sys; sys.platform = 'win32'; from akgp.cli import main"
+    ended = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
+    [message] = ended.stderr.splitlines()
+    assert ended.returncode == 1 and "inside WSL" in message
 
 
 @pytest.mark.parametrize("backbones", [[], ["openai:served", "our/model"]])
