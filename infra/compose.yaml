@@ -3,7 +3,7 @@ name: akgp
 
 x-image: &image
   image: akgp:local
-  build: {context: .., dockerfile: infra/Dockerfile}
+  pull_policy: never  # `prefect` builds it for all, since builds of one name at once collide
   init: true
   restart: unless-stopped
 
@@ -76,6 +76,7 @@ services:
 
   prefect:
     <<: *image
+    build: {context: .., dockerfile: infra/Dockerfile}
     command: [prefect, server, start, --host, 0.0.0.0, --port, "4200"]
     environment:
       PREFECT_SERVER_DATABASE_CONNECTION_URL: postgresql+asyncpg://akgp:${POSTGRES_PASSWORD:?set it in .env}@postgres:5432/prefect
