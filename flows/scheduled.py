@@ -5,16 +5,17 @@ from prefect import flow
 from akgp.errors import AkgpError
 from akgp.fixes import Fixes
 from akgp.flows.experiments import ablation
-from akgp.flows.tasks import publish, reproduce, say, score, step
+from akgp.flows.tasks import publish, reproduce, say, score, step, train_all
 from akgp.flows.turns import turn
 from akgp.reports.board_tables import leaderboard_table
-from akgp.reports.changes import Change, Review, change_table, review
+from akgp.reports.changes import FURTHER_SEEDS, Change, Review, change_table, review
 from akgp.reports.table import Difference, show
 from akgp.serving import promotion
 from akgp.store.ingest import sync
 from akgp.workspace import sharing
 from akgp.workspace.layout import Workspace
-from akgp.workspace.outputs import adopt
+from akgp.workspace.outputs import Outputs, adopt
+from akgp.workspace.plan import plan
 
 
 class DropError(AkgpError):
@@ -42,6 +43,16 @@ def check(reference: set[str], today: set[str], workspace: Workspace) -> Review:
     return review(sync(workspace), reference, today, promoted, Fixes.load(workspace.root))
 
 
+def measure_seeds(runs: set[str], workspace: Workspace) -> None:
+    """Train these runs again with other seeds. Stored runs then show how much the seed moves a score."""
+    say("A score moved. Further seeds will tell whether that is chance.")
+    jobs = plan(workspace, Outputs(workspace.root))
+    # These are all stored, so this only names them, as the machines that made them would.
+    moved = [job for job, run in zip(jobs, train_all(jobs, workspace), strict=True) if run in runs]
+    further = range(1, 1 + FURTHER_SEEDS)
+    train_all([job.with_seed(job.spec.seed + n) for job in moved for n in further], workspace)
+
+
 @flow(persist_result=False)
 def nightly(promote: bool = False, accept: bool = False) -> None:
     """Pull, reproduce what changed, push, and fail if a score dropped significantly.
@@ -55,6 +66,9 @@ def nightly(promote: bool = False, accept: bool = False) -> None:
         update(workspace, "Update the results (nightly)")
         today = adopt(workspace)
         found = check(reference, today, workspace)
+        if found.unmeasured:
+            measure_seeds(found.unmeasured, workspace)
+            found = check(reference, today, workspace)
         publish("nightly", [change_table(found), *map(leaderboard_table, score(sorted(today), workspace))])
         for system in found.unchecked:
             say(f"Nothing to compare for {system}: they share no test example.")

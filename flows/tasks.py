@@ -69,6 +69,13 @@ def train(job: Job, workspace: Workspace) -> str:
     return job.execute(RunStore(workspace.runs)).record.id
 
 
+def unstored(workspace: Workspace, runs: Sequence[str]) -> list[int]:
+    """The places of the runs that are still to be made."""
+    missing = [place for place, run in enumerate(runs) if not is_stored(workspace, run)]
+    say(f"{len(runs) - len(missing)} of {len(runs)} runs are stored already.")
+    return missing
+
+
 def train_all(jobs: Sequence[Job], workspace: Workspace) -> list[str]:
     """Make whichever runs the store lacks, here or on the Ray cluster, and return the ids of all."""
     if address := os.environ.get("AKGP_RAY_ADDRESS"):
@@ -76,8 +83,7 @@ def train_all(jobs: Sequence[Job], workspace: Workspace) -> list[str]:
 
         return train_on_cluster(jobs, workspace, address)
     ids = identify(jobs)
-    missing = [job for job, run in zip(jobs, ids, strict=True) if not is_stored(workspace, run)]
-    say(f"{len(jobs) - len(missing)} of {len(jobs)} runs are stored already.")
+    missing = [jobs[place] for place in unstored(workspace, ids)]
     for number, job in enumerate(missing, start=1):
         say(f"[{number}/{len(missing)}] {job}")
         run = train.with_options(task_run_name=str(job))(job, workspace)

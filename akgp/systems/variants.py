@@ -36,6 +36,10 @@ class Variant:
     def reads_graph(self) -> bool:
         return Need.GRAPH in self.needs
 
+    @property
+    def trains(self) -> bool:
+        return "training" in self.reads
+
     def unmet(self, available: Collection[Need]) -> list[Need]:
         return [need for need in self.needs if need not in available]
 

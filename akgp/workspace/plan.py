@@ -1,7 +1,7 @@
 """From params.yaml to the list of runs to make."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import product
 
 from filelock import FileLock
@@ -19,7 +19,7 @@ from akgp.runs.run import Run, RunStore
 from akgp.runs.seals import DamagedError
 from akgp.runs.spec import RunSpec
 from akgp.systems.settings import Settings
-from akgp.systems.variants import Need, Variant
+from akgp.systems.variants import Need
 from akgp.validation.leaks import check_references
 from akgp.workspace.layout import Workspace
 from akgp.workspace.outputs import Outputs, kept, verified
@@ -38,6 +38,9 @@ class Job:
         if Need.BACKBONE in self.spec.definition.needs:
             system += f" with {self.spec.settings.features.backbone}"
         return f"{self.dataset}: {system}, seed {self.spec.seed}"
+
+    def with_seed(self, seed: int) -> "Job":
+        return replace(self, spec=replace(self.spec, seed=seed))
 
     def run_id(self) -> str:
         return run_id(self.spec)
@@ -129,7 +132,7 @@ def _runnable(name: str, recipe: Recipe, dataset: Dataset, has_graph: bool, cont
 def _settings(recipe: Recipe, name: str) -> list[Settings]:
     """A variant that asks a backbone and trains nothing runs once with each backbone."""
     variant, settings = recipe.variant(name), recipe.settings
-    if Need.BACKBONE not in variant.needs or _trains(variant) or not recipe.backbones:
+    if Need.BACKBONE not in variant.needs or variant.trains or not recipe.backbones:
         return [settings]
     models = dict.fromkeys(filter(None, (*recipe.backbones, settings.features.backbone)))
     features = (settings.features.model_copy(update={"backbone": model}) for model in models)
@@ -138,10 +141,6 @@ def _settings(recipe: Recipe, name: str) -> list[Settings]:
 
 def _seeds(recipe: Recipe, name: str) -> list[int]:
     """AKGP's untrained variants draw nothing at random, so further seeds would repeat the first."""
-    is_random = name in recipe.plugins or _trains(recipe.variant(name))
+    is_random = name in recipe.plugins or recipe.variant(name).trains
     seeds = list(dict.fromkeys(recipe.seeds))
     return seeds if is_random and name not in recipe.single_seed else seeds[:1]
-
-
-def _trains(variant: Variant) -> bool:
-    return "training" in variant.reads

@@ -1,5 +1,6 @@
 """The nightly flow's decisions, on made-up runs. `test_deployments.py` runs it on a real worker."""
 
+from contextlib import nullcontext
 from functools import partial
 
 import pytest
@@ -25,7 +26,9 @@ def night(workspace, monkeypatch):
     monkeypatch.setattr(scheduled, "publish", lambda key, tables: tables)
     monkeypatch.setattr(scheduled, "say", print)
 
-    def run(right, **parameters):
+    def run(right, other_seeds=None, **parameters):
+        further = partial(train, other_seeds or right, code=str(right))
+        monkeypatch.setattr(scheduled, "measure_seeds", lambda *_: [further(seed=seed) for seed in (1, 2)])
         trained = train(right, code=str(right))
         monkeypatch.setattr(scheduled, "update", lambda *_: name_runs(workspace, [trained]))
         scheduled.nightly.fn(**parameters)
@@ -41,6 +44,12 @@ def test_a_drop_fails_every_night_until_it_is_accepted(night):
             night(0.3)
     night(0.3, accept=True)
     night(0.3)
+
+
+@pytest.mark.parametrize("repeats", [True, False])
+def test_a_drop_is_an_alarm_only_if_other_seeds_repeat_it(night, repeats):
+    with pytest.raises(scheduled.DropError) if repeats else nullcontext():
+        night(0.5, other_seeds=0.5 if repeats else 0.6)
 
 
 def test_a_better_run_is_promoted_only_if_asked_and_significant(workspace, night):
