@@ -1,4 +1,4 @@
-"""Prefect flows: thin, over akgp.pipeline."""
+"""Prefect flows. They order the work, and the rest of AKGP does it."""
 
 import os
 

@@ -2,7 +2,10 @@
 
 import shutil
 import tempfile
+from collections.abc import Iterator, Mapping
 from pathlib import Path
+
+from pydantic import JsonValue
 
 from akgp.errors import InputError
 from akgp.fixes import FIX_LIST, Fixes
@@ -21,6 +24,9 @@ def check_inputs(workspace: Workspace, outputs: Outputs) -> None:
     mend(workspace, outputs)
     fixes = Fixes.load(workspace.root)
     _report_unused(fixes, params)
+    for name, entry in params.datasets.items():
+        if overridden := ", ".join(_paths(entry.override)):
+            print(f"{name}: its `override` sets {overridden}, so the values at the top do not apply to it.")
     write_fingerprints(workspace, outputs, params, fixes)
     keep_only(outputs.current("datasets"), set(params.datasets))
     keep_only(outputs.current("snapshots"), set(params.graphs))
@@ -62,6 +68,12 @@ def _report_unused(fixes: Fixes, params: Params) -> None:
     ):
         for name in sorted(unknown):
             print(f"{FIX_LIST} has fixes for the {kind} {name}, which {PARAMS} lacks. They are not applied.")
+
+
+def _paths(values: Mapping[str, JsonValue]) -> Iterator[str]:
+    """Each value's key, such as `training.epochs`."""
+    for key, value in values.items():
+        yield from (f"{key}.{rest}" for rest in _paths(value)) if isinstance(value, dict) else [key]
 
 
 def _raw(workspace: Workspace, path: Path) -> Path:

@@ -2,13 +2,13 @@
 
 from akgp.atomic import atomic_file
 from akgp.fixes import Fixes
-from akgp.hashing import hash_values
+from akgp.hashing import PACKAGE, hash_values
 from akgp.runs.seals import DamagedError
 from akgp.workspace.copies import files_by_hash, sealed_in
 from akgp.workspace.hash_memo import remembered_hashes
 from akgp.workspace.layout import Workspace
 from akgp.workspace.outputs import INPUTS, KINDS, Outputs, adopt, inputs_of, mend, mirror, verified
-from akgp.workspace.stages.code import code_hash
+from akgp.workspace.stages.raw_files import RawFiles
 
 
 def finish(workspace: Workspace, outputs: Outputs) -> str:
@@ -20,7 +20,8 @@ def finish(workspace: Workspace, outputs: Outputs) -> str:
     # With nothing new, opening SQL and drawing the table would take longer than all the other stages.
     database = workspace.database_url, (workspace.state / "akgp.db").exists()
     shown = sorted(stored), sorted(named), outputs.names("datasets"), workspace.promotions.exists()
-    key = hash_values(database, shown, Fixes.load(workspace.root).fingerprint, code_hash(workspace, __name__))
+    code = RawFiles(workspace).hash(PACKAGE)
+    key = hash_values(database, shown, Fixes.load(workspace.root).fingerprint, code)
     memo = workspace.state / "summary.txt"
     if memo.exists() and (text := memo.read_text(encoding="utf-8")).startswith(key):
         return text.removeprefix(key)

@@ -76,5 +76,5 @@ def _question_about_the_graph(
     for entity, pictures in snapshot.pictures.items():
         for fact in snapshot.facts_of(entity):
             if snapshot.triples[fact, 0] == entity:
-                return [snapshot.picture(pictures[0])], f"What is its {snapshot.fact(fact).relation}?"
+                return [snapshot.picture(pictures[0])], f"{snapshot.fact(fact).relation}?"
     return None
