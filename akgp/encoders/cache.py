@@ -13,6 +13,7 @@ from contextvars import ContextVar
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
+from typing import Protocol
 
 import numpy as np
 import pyarrow as pa
@@ -44,6 +45,28 @@ def transient() -> Iterator[None]:
         yield
     finally:
         _TRANSIENT.reset(token)
+
+
+class Upstream(Protocol):
+    """A second cache, which several machines share."""
+
+    def fetch(self, cache: "Cache", keys: Sequence[str]) -> Iterable[Mapping[str, bytes]]:
+        """Those of these entries that it has, some at a time."""
+
+    def keep(self, cache: "Cache", values: Mapping[str, bytes]) -> None: ...
+
+
+_UPSTREAM: ContextVar[Upstream | None] = ContextVar("upstream", default=None)
+
+
+@contextmanager
+def shared_through(upstream: Upstream) -> Iterator[None]:
+    """Inside this, the thread's caches take what they lack from `upstream`, and give it what they store."""
+    token = _UPSTREAM.set(upstream)
+    try:
+        yield
+    finally:
+        _UPSTREAM.reset(token)
 
 
 def cache_root() -> Path:
@@ -95,6 +118,14 @@ class Cache:
 
     def missing(self, keys: Iterable[str]) -> list[str]:
         """The distinct keys that no whole shard holds, in order."""
+        absent = self._absent(keys)
+        if not absent or not (upstream := _UPSTREAM.get()):
+            return absent
+        for values in upstream.fetch(self, absent):
+            self._write(values)
+        return self._absent(absent)
+
+    def _absent(self, keys: Iterable[str]) -> list[str]:
         held = self._in_memory() or {}
         wanted = [key for key in dict.fromkeys(keys) if key not in held]
         with self._lock:
@@ -135,6 +166,11 @@ class Cache:
 
     def store(self, values: Mapping[str, bytes]) -> None:
         """Keep these now, which outside `transient` writes a shard."""
+        self._write(values)
+        if self._in_memory() is None and (upstream := _UPSTREAM.get()):
+            upstream.keep(self, values)
+
+    def _write(self, values: Mapping[str, bytes]) -> None:
         if (held := self._in_memory()) is not None:
             held.update(values)
             return
