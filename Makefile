@@ -1,18 +1,26 @@
 PYTHON ?= python3
 BIN := $(CURDIR)/.venv/bin
 INSTALL := $(BIN)/pip install --quiet --constraint constraints.txt --editable
+# An editable install has no bytecode, which every stage and every test's process would else make anew.
+COMPILE := $(BIN)/python -m compileall -q akgp app flows
+PYTEST := OMP_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist loadfile --no-loadscope-reorder --durations 25
 export PATH := $(BIN):$(PATH)
 
 .PHONY: run test test-all lint format
 
+# DVC does not let git ignore dvc.lock, so a new one is removed. The next `dvc repro` writes it again from
+# DVC's cache, and computes nothing.
 run: .venv/installed  ## Train and score the demo
-	$(BIN)/dvc repro
+	@$(COMPILE)
+	@[ -e dvc.lock ] || trap 'rm -f dvc.lock' EXIT; $(BIN)/dvc repro
 
 test: .venv/installed-dev  ## The tests, without the long sweeps
-	OMP_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist loadfile -m "not exhaustive"
+	@$(COMPILE)
+	$(PYTEST) -m "not exhaustive"
 
 test-all: .venv/installed-dev
-	OMP_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist loadfile
+	@$(COMPILE)
+	$(PYTEST)
 
 lint: .venv/installed-dev  ## Format, lint, types and import rules
 	$(BIN)/ruff format --check .

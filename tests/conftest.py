@@ -1,11 +1,28 @@
+import gc
 import os
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
 
+from tests.workspace.warm import skip_disk_flushes
+
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("seeded")
+
+# These start servers and pipelines. They go first, so that short tests keep each worker busy to the end.
+SLOWEST = ("test_tutorial.py", "flows", "app", "workspace", "released", "serving", "systems")
+
+
+def pytest_configure():
+    gc.set_threshold(200_000)  # as the command line does: imports make many objects and little garbage
+    skip_disk_flushes()
+
+
+def pytest_collection_modifyitems(items):
+    ranks = {name: rank for rank, name in enumerate(SLOWEST)}
+    items.sort(key=lambda item: ranks.get(item.path.relative_to(Path(__file__).parent).parts[0], len(ranks)))
+    gc.freeze()  # no later collection needs to walk what was imported
 
 
 @pytest.fixture(scope="session", autouse=True)

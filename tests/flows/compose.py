@@ -43,7 +43,9 @@ class Compose(ExitStack):
 
     def inside(self, name):
         """The project, with this service's environment."""
-        return replace(self.project, env={**self.project.env, **self.file["services"][name]["environment"]})
+        return replace(
+            self.project.cold, env={**self.project.env, **self.file["services"][name]["environment"]}
+        )
 
     def up(self, name):
         log = self.enter_context(self.log(name).open("a"))

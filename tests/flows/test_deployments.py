@@ -20,8 +20,6 @@ from tests.workspace.project import DIETS, QUICK, TEST, write_facts
 NEVER = "0 0 29 2 *"
 SECRETS = ("POSTGRES_PASSWORD", "PREFECT_PASSWORD", "STORAGE_PASSWORD")
 
-pytestmark = pytest.mark.xdist_group("deployments")
-
 
 class Team:
     def __init__(self, compose, passwords, origin):
@@ -96,13 +94,14 @@ def test_a_scheduled_nightly_trains_into_postgresql_and_the_next_trains_nothing(
     teammate.commit("Add a seed")
     teammate.run("git", "push")
 
-    team.deploy(nightly="* * * * * */5")
+    team.deploy("* * * * * */5", "--promote")
     started = {"start_time": {"is_null_": False}, "deployment_id": {"is_null_": False}}
     first = wait_for(lambda: team.read("flow_runs", flow_runs=started), "the schedule")[0]
     team.deploy()
     for late in team.read("flow_runs", flow_runs={"state": {"name": {"any_": ["Scheduled", "Late"]}}}):
         team.api.delete(f"/flow_runs/{late['id']}")
-    assert first["auto_scheduled"]
+    assert first["auto_scheduled"] and first["parameters"]["promote"]
+    assert team.api.get("/deployments/name/nightly/workspace").json()["parameters"] == {"promote": False}
     team.finish(first["id"])
     assert team.sql("SELECT count(DISTINCT run_id), count(*) FROM predictions") == [
         (7, 7 * TEST)
@@ -171,14 +170,6 @@ def test_the_app_and_the_service_start(team, name):
     team.compose.kill(process)
 
 
-def test_the_nightly_promotes_only_if_it_was_deployed_to(team):
-    for options, promotes in ((["--promote"], True), ([], False)):
-        team.deploy(NEVER, *options)
-        assert team.api.get("/deployments/name/nightly/workspace").json()["parameters"] == {
-            "promote": promotes
-        }
-
-
 @pytest.mark.skipif(not shutil.which("rclone"), reason="rclone is not installed")
 def test_the_storage_takes_a_push_and_only_with_its_password(team, project):
     team.compose.wait_until_healthy("storage", team.compose.up("storage"))
@@ -206,6 +197,7 @@ def test_the_compose_file_is_valid_and_closed_by_default():
     services = json.loads(config(**dict.fromkeys(SECRETS, "x")).stdout)["services"]
     assert set(services) == {"postgres", "storage", "prefect", "worker", "worker-gpu", "app", "service"}
     assert all("healthcheck" in service for service in services.values())
+    assert [name for name, service in services.items() if "build" in service] == ["prefect"]
     assert {port["host_ip"] for service in services.values() for port in service.get("ports", ())} == {
         "127.0.0.1"
     }

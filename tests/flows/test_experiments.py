@@ -17,6 +17,7 @@ from akgp.flows.launch import check_server
 from akgp.flows.server import temporary_server
 from tests.store.servers import free_port
 from tests.workspace.project import DIETS, QUICK, write_facts
+from tests.workspace.warm import prefect_server
 
 
 @pytest.fixture(scope="module")
@@ -26,11 +27,7 @@ def client():
     from prefect.logging.handlers import APILogWorker
     from prefect.settings import PREFECT_API_URL, temporary_settings
 
-    with (
-        temporary_server() as address,
-        temporary_settings({PREFECT_API_URL: address}),
-        get_client(sync_client=True) as client,
-    ):
+    with temporary_settings({PREFECT_API_URL: prefect_server()}), get_client(sync_client=True) as client:
         yield client
         APILogWorker.drain_all()
         EventsWorker.drain_all()
@@ -156,6 +153,6 @@ def test_a_model_that_cannot_be_downloaded_is_one_message_and_a_passing_fault(pr
         "HF_HUB_CACHE": str(tmp_path / "hub"),
         "PREFECT_TASKS_DEFAULT_RETRY_DELAY_SECONDS": "0",
     }
-    log = project.run("dvc", "repro", fails=True)
+    log = project.cold.run("dvc", "repro", fails=True)  # the hub's client reads these as it is imported
     assert log.count("Could not download the model") == 1 and f"exited with {os.EX_TEMPFAIL}" in log
     assert len(project.runs()) == len(QUICK)

@@ -24,7 +24,7 @@ from akgp.workspace.outputs import Outputs
 from akgp.workspace.params import Params
 from akgp.workspace.plan import plan
 from tests.encoders.tiny import tiny_features
-from tests.workspace.project import SCRIPTS, Project
+from tests.workspace.project import Project
 from tests.workspace.stored import zero_part
 
 
@@ -136,7 +136,6 @@ def test_its_own_dvc_yaml_retrains_and_loses_nothing_not_even_a_damaged_run(proj
     whole = weights.read_bytes()
     zero_part(weights)
     tiny_features(project.root / "models")
-    (project.root / ".venv").symlink_to(SCRIPTS.parent)  # where its stage.sh looks for akgp
     project.run("git", "init")
     project.run("dvc", "repro")
 

@@ -7,7 +7,7 @@ import random
 import shutil
 import subprocess
 import sysconfig
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import pytest
@@ -20,6 +20,7 @@ from akgp.workspace.outputs import Outputs
 from akgp.workspace.params import merge
 from tests.datasets.toy import square
 from tests.encoders.tiny import tiny_features
+from tests.workspace.warm import prefect_server, warm_scripts
 
 SCRIPTS = Path(sysconfig.get_path("scripts"))
 TRAIN, TEST = 48, 16
@@ -61,15 +62,20 @@ def write_raw(folder):
 
 @dataclass
 class Project:
-    """Commands run as for a user who has not activated the environment and has no git identity."""
+    """Commands run as for a user who has no git identity.
+
+    A warm project's `akgp` starts with the large libraries imported, and its flows share one Prefect server.
+    """
 
     folder: Path
     name: str = "workspace"
     env: dict = field(default_factory=dict)
+    activated: bool = False  # whether the environment's programs are on PATH
+    warm: bool = True
 
     @classmethod
     def create(cls, folder, models):
-        project = cls(folder)
+        project = cls(folder, warm=False)
         write_raw(project.root / "raw")
         arguments = ["--benchmark", "custom=raw/questions.csv", "--graph", "raw/facts.csv"]
         project.log = project.run("akgp", "init", ".", *arguments)
@@ -89,13 +95,23 @@ class Project:
         return Workspace(self.root)
 
     @property
+    def cold(self):
+        """The project with each command started anew, exactly as a user's is."""
+        return replace(self, warm=False)
+
+    @property
+    def caches(self):
+        return {"AKGP_CACHE_DIR": str(self.folder / "cache"), "DVC_SITE_CACHE_DIR": str(self.folder / "dvc")}
+
+    @property
     def environment(self):
+        path = [*[SCRIPTS] * self.activated, *(p for p in os.get_exec_path() if not Path(p, "akgp").exists())]
         inherited = {key: value for key, value in os.environ.items() if not key.startswith(("GIT_", "AWS_"))}
         return {
             **inherited,
-            "PATH": os.pathsep.join(p for p in os.get_exec_path() if not (Path(p) / "akgp").exists()),
-            "AKGP_CACHE_DIR": str(self.folder / "cache"),
-            "DVC_SITE_CACHE_DIR": str(self.folder / "dvc"),
+            **self.caches,
+            **({"PREFECT_API_URL": prefect_server()} if self.warm else {}),
+            "PATH": os.pathsep.join(map(str, [warm_scripts(), *path] if self.warm else path)),
             "GIT_CONFIG_GLOBAL": os.devnull,
             "GIT_CONFIG_NOSYSTEM": "1",
             "AWS_EC2_METADATA_DISABLED": "true",
@@ -104,7 +120,8 @@ class Project:
         }
 
     def start(self, program, *arguments, **options):
-        command = [shutil.which(program, path=SCRIPTS) or program, *map(str, arguments)]
+        scripts = warm_scripts() if self.warm and program == "akgp" else SCRIPTS
+        command = [shutil.which(program, path=scripts) or program, *map(str, arguments)]
         options = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, **options}
         return subprocess.Popen(command, cwd=self.root, env=self.environment, text=True, **options)
 
@@ -151,8 +168,8 @@ class Project:
     def enter(self, patch):
         """Make this the workspace and cache of calls in the test's own process."""
         patch.chdir(self.root)
-        for name in ("AKGP_CACHE_DIR", "DVC_SITE_CACHE_DIR"):
-            patch.setenv(name, self.environment[name])
+        for name, value in self.caches.items():
+            patch.setenv(name, value)
 
     def leaderboard(self):
         return json.loads(self.run("akgp", "leaderboard", "--json"))
@@ -202,7 +219,7 @@ def reproduced(created, tmp_path_factory):
     """After one `dvc repro`, whose output is `.log`, and a commit. Copy it before changing it."""
 
     def make(folder):
-        project = created.copy(folder)
+        project = created.copy(folder).cold
         log = project.run("dvc", "repro")
         project.commit("Reproduce")
         return log

@@ -54,7 +54,7 @@ def test_a_killed_pipeline_ends_as_an_undisturbed_one(created, reproduced, tmp_p
     rng = random.Random(point)
     project = created.copy(tmp_path)
     share = 0.95 * (point + rng.random()) / POINTS
-    family = kill_at(project, max(1, share * written(reproduced)), delay=rng.uniform(0, 0.1))
+    family = kill_at(project.cold, max(1, share * written(reproduced)), delay=rng.uniform(0, 0.1))
     finished = project.shards()
     if (busy := project.root / ".dvc/tmp/rwlock").exists() and not busy.read_bytes():
         busy.unlink()  # DVC's own fault, and the one manual step that docs/operations.md asks for

@@ -1,7 +1,6 @@
 """`dvc repro` as a user runs it, with real DVC, Prefect, SQL and tiny models."""
 
 import json
-import os
 import shlex
 import shutil
 import sqlite3
@@ -21,7 +20,7 @@ from akgp.workspace.params import Params
 from tests.datasets.layouts import LAYOUTS
 from tests.datasets.toy import FRUITS, TOY_FACTS, square
 from tests.ratings.studies import rate_all
-from tests.workspace.project import DIETS, QUICK, SCRIPTS, TEST, Project, write_facts, write_table
+from tests.workspace.project import DIETS, QUICK, TEST, Project, write_facts, write_table
 from tests.workspace.stored import zero_part
 
 WEIGHTS = "weights.safetensors"
@@ -66,7 +65,7 @@ def test_stages_restored_from_the_run_cache_still_reach_sql(project):
 
 def test_a_queued_experiment_with_another_learning_rate_encodes_nothing(project):
     runs, shards = set(project.runs()), project.shards()
-    project.env = {"PATH": f"{SCRIPTS}:{os.environ['PATH']}"}  # DVC's queue starts `dvc` by name
+    project.activated = True  # DVC's queue starts `dvc` by name
     project.run("dvc", "exp", "run", "--queue", "-S", "training.learning_rate=0.0123")
     project.run("dvc", "exp", "run", "--run-all")
     new = [run for name, run in project.runs().items() if name not in runs]
@@ -139,7 +138,8 @@ def test_a_catalogue_with_no_questions_can_be_asked_and_claims_no_score(created,
 
     log = project.run("dvc", "repro")
     assert {run.record.variant for run in project.runs().values()} == {"lookup", "full"}
-    assert NO_SCORES in log and project.leaderboard() == []
+    assert NO_SCORES in log and "WARNING" not in log and project.leaderboard() == []
+    assert "ERROR" not in project.run("dvc", "plots", "show", "--json")
     suggested = shlex.split(next(line for line in log.splitlines() if line.startswith("  akgp ask")))
     shown = Image.open(project.root / suggested[2]).getpixel((0, 0))
     [fruit] = [fruit for colour, fruit in FRUITS.items() if ImageColor.getrgb(colour) == shown]
