@@ -49,7 +49,7 @@ def test_a_drop_fails_every_night_until_it_is_accepted(night):
 @pytest.mark.parametrize("repeats", [True, False])
 def test_a_drop_is_an_alarm_only_if_other_seeds_repeat_it(night, repeats):
     with pytest.raises(scheduled.DropError) if repeats else nullcontext():
-        night(0.5, other_seeds=0.5 if repeats else 0.6)
+        night(0.3, other_seeds=0.3 if repeats else 0.6)
 
 
 def test_a_better_run_is_promoted_only_if_asked_and_significant(workspace, night):
