@@ -73,6 +73,18 @@ def cache_root() -> Path:
     return Path(os.environ.get("AKGP_CACHE_DIR") or user_cache_path("akgp"))
 
 
+def check_room(kind: str, needed: int) -> None:
+    """Fail before the work starts if so many bytes will not fit."""
+    root = cache_root()
+    root.mkdir(parents=True, exist_ok=True)
+    free = shutil.disk_usage(root).free
+    if needed > free:
+        raise UnavailableError(
+            f"Encoding {kind} needs {needed / 1e9:.1f} GB; {root} has {free / 1e9:.1f} GB "
+            "free. Run `akgp cache prune`, or set AKGP_CACHE_DIR to a larger disk."
+        )
+
+
 class Cache:
     """A map from text keys to bytes, in append-only shards that are mapped, not loaded.
 
@@ -155,7 +167,7 @@ class Cache:
         )
         for done, (key, value) in enumerate(zip(missing, values, strict=True), start=1):
             if done == 1:
-                self._check_room(len(value) * len(missing))
+                check_room(self.kind, len(value) * len(missing))
             pending[key] = value
             size += len(value)
             if done == len(missing) or size > SHARD_BYTES or time.monotonic() > due:
@@ -183,15 +195,6 @@ class Cache:
         """This cache's transient entries, or None outside `transient`."""
         caches = _TRANSIENT.get()
         return None if caches is None else caches.setdefault(self.folder, {})
-
-    def _check_room(self, needed: int) -> None:
-        self.folder.mkdir(parents=True, exist_ok=True)
-        free = shutil.disk_usage(self.folder).free
-        if needed > free:
-            raise UnavailableError(
-                f"Encoding {self.kind} needs {needed / 1e9:.1f} GB; {self.folder} has {free / 1e9:.1f} GB "
-                "free. Run `akgp cache prune`, or set AKGP_CACHE_DIR to a larger disk."
-            )
 
     def _read_new_shards(self) -> None:
         """Where two processes stored one key, the older shard stands."""

@@ -1,11 +1,9 @@
 """A snapshot as the model sees it: entities with text vectors (X in Eq. 4), and edges (A)."""
 
-import zlib
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import torch
@@ -13,80 +11,85 @@ from torch import Tensor
 
 from akgp.datasets.prediction import Evidence
 from akgp.encoders.texts import TextEncoder
-from akgp.knowledge.fact import DESCRIBED_AS, Fact
+from akgp.hashing import hash_values
+from akgp.knowledge.fact import Fact
 from akgp.knowledge.snapshot import Snapshot
 from akgp.phrases import phrase_key
-from akgp.retrieval.mentions import MENTIONS, mentions
+from akgp.retrieval import edges
+from akgp.retrieval.neighbours import Nearest
 from akgp.retrieval.sparse import Rows
+from akgp.retrieval.stored.building import index_folder, segment_folder
+from akgp.retrieval.stored.files import read_columns
+from akgp.retrieval.stored.names import Names
+from akgp.retrieval.stored.summaries import RelationSummary
+from akgp.retrieval.stored.texts import key_code
+from akgp.retrieval.vectors import Vectors
+from akgp.retrieval.word_index import WordIndex
 
 Hop = tuple[int, int, int]
 """An edge's source, relation and target. Its relation is `2 * r`, plus 1 if it runs against the fact."""
 
 
-def key_code(key: str) -> int:
-    """A phrase key as a number, so that tensors can match entities with answers."""
-    return zlib.crc32(key.encode()) >> 1
-
-
 class Graph:
     """The snapshot's entities under their own numbers, then the phrases of its passages, then answers.
 
-    A phrase or an answer is only words, so it is the first entity that has those words, if any has.
+    All but the answers is mapped from the stored index, so the size of a graph hardly delays its use.
     """
 
     def __init__(
         self, snapshot: Snapshot, answers: Iterable[str], encoder: TextEncoder, extra: Sequence[Fact] = ()
     ) -> None:
         self.snapshot, self.encoder = snapshot, encoder
-        self.ids, self.names = list(snapshot.ids), list(snapshot.labels)
-        self.texts = list(snapshot.keys)  # what is encoded: it shows no source's spelling habits
-        self.keys = [phrase_key(text) for text in self.texts]
-        self.by_key = {phrase_key(alias): e for e, aliases in snapshot.aliases.items() for alias in aliases}
-        self.by_key.update(zip(reversed(self.keys), reversed(range(len(self.keys))), strict=True))
+        self.exact = False  # whether `nearest` reads every vector of a large graph too
+        folder = index_folder(snapshot, encoder, extra)
+        self.index_id, self._segment = folder.name, segment_folder(folder)
+        self._columns = read_columns(folder)
+        self.relations: list[str] = self._columns["relations"].to_pylist()
+        self.triples: np.ndarray = self._columns["triples"].reshape(-1, 3)
 
-        heads, kinds, tails = snapshot.triples.T
-        is_passage = np.isin(kinds, [r for r, name in enumerate(snapshot.relations) if name == DESCRIBED_AS])
-        self.passages = np.unique(tails[is_passage])
-        added = [(p, MENTIONS, phrase) for p in self.passages.tolist() for phrase in mentions(self.names[p])]
-        added += [(self._add(head), relation, tail) for head, relation, tail in extra]
-        self.relations = list(dict.fromkeys([*snapshot.relations, *(relation for _, relation, _ in added)]))
-        numbers = {name: number for number, name in enumerate(self.relations)}
-        more = np.array([(h, numbers[r], self._add(t)) for h, r, t in added], np.int64).reshape(-1, 3)
-        triples = np.concatenate([np.column_stack([heads, kinds, tails]), np.unique(more, axis=0)])
-        self.triples = triples[triples[:, 0] != triples[:, 2]]  # [facts, 3]
+        names = self.by_key = Names(self._columns)
+        self.ids, self.names, self.texts, self.keys = names.ids, names.labels, names.texts, names.keys
         self.stated = len(self)  # the entities from here on are training answers and nothing else
         for answer in answers:
-            self._add(answer)
+            names.add(answer)
+        self._vectors = Vectors(folder, self._columns, encoder.sentences(self.texts.added))
+        self.size = self._vectors.size
 
-    def _add(self, phrase: str) -> int:
-        key = phrase_key(phrase)
-        if key not in self.by_key:
-            self.by_key[key] = len(self)
-            self.ids.append(key)
-            self.names.append(phrase)
-            self.texts.append(phrase.lower())
-            self.keys.append(key)
-        return self.by_key[key]
+        # These are [entities] each.
+        self.codes = self._column("codes", [key_code(key) for key in self.keys.added])
+        self.lengths = self._column("lengths", [key.count(" ") for key in self.keys.added])  # words, less one
+        self.facts_about = self._column("facts_about")  # how many have it as their head
+        self.is_catalogued = self._column("is_catalogued")  # a row of a catalogue, or one with pictures
+        self.is_subject = self._column("is_subject")  # something that the graph is about, not only a value
+        self.is_nameable = self._column("is_nameable")  # it has a name that a picture could match
+        self.is_clause = self._column("is_clause")  # some words of a sentence, as `buy it for someone` is
+        self.extra_words: np.ndarray = self._columns["extra_words"]  # [stated]: `lengths`, with articles
 
     def __len__(self) -> int:
         return len(self.texts)
 
+    @property
+    def tag(self) -> str:
+        """All that decides what a search of this graph finds."""
+        return hash_values(self.index_id, self._segment and self._segment.name, self.names.added, self.exact)
+
+    @property
+    def device(self) -> torch.device:
+        return self.encoder.runtime.device
+
     def named(self, phrase: str) -> list[int]:
         """The first entity that has these words, and any of a catalogue that has them too."""
         key = phrase_key(phrase)
-        return (
-            list(dict.fromkeys([self.by_key[key], *self._namesakes.get(key, ())]))
-            if key in self.by_key
-            else []
-        )
+        if (first := self.by_key.get(key)) is None:
+            return []
+        return list(dict.fromkeys([first, *self.by_key.all_among(key, self.is_catalogued)]))
 
-    @cached_property
-    def _namesakes(self) -> dict[str, list[int]]:
-        found = defaultdict(list)
-        for entity in self.snapshot.catalogued.tolist():
-            for key in (self.keys[entity], *map(phrase_key, self.snapshot.aliases.get(entity, ()))):
-                found[key].append(entity)
-        return found
+    def index_of(self, id: str) -> int | None:
+        """As the snapshot's, without reading its files."""
+        return self.ids.find(id)
+
+    def aliases_of(self, entity: int) -> tuple[str, ...]:
+        return self.by_key.aliases_of(entity)
 
     def evidence(self, hops: Iterable[Hop], weight: float) -> Evidence:
         """A path in words and ids, each fact the way round that the snapshot has it."""
@@ -99,27 +102,33 @@ class Graph:
         head, tail = (self.by_key[phrase_key(end)] for end in (fact.head, fact.tail))
         return head, self.relations.index(fact.relation), tail
 
-    @property
-    def device(self) -> torch.device:
-        return self.encoder.runtime.device
+    def vectors_of(self, entities: np.ndarray) -> np.ndarray:
+        """[..., size], in half precision."""
+        return self._vectors.of(entities)
+
+    def nearest(self, queries: np.ndarray, count: int) -> Nearest:
+        """The entities whose vectors have the greatest product with each of [queries, size]."""
+        return self._vectors.nearest(queries, count, self.exact)
+
+    def edges_of(self, triples: np.ndarray) -> edges.Edges:
+        """Those of the graph's own triples are stored."""
+        if triples is not self.triples:
+            return edges.Edges.of(triples, len(self))
+        return self._edges
+
+    def summary_of(self, triples: np.ndarray) -> RelationSummary:
+        if triples is not self.triples:
+            return RelationSummary.of(triples, len(self.relations), self.is_catalogued)
+        return self._stored(RelationSummary)
 
     @cached_property
-    def is_catalogued(self) -> np.ndarray:
-        """[entities]: whether each is a row of a catalogue, or has reference pictures."""
-        return np.isin(np.arange(len(self)), self.snapshot.catalogued)
-
-    @cached_property
-    def is_subject(self) -> np.ndarray:
-        """[entities]: whether each is something that the graph is about, and not only a value."""
-        found = self.is_catalogued.copy()
-        found[self.triples[:, 0]] = True
-        found[self.passages] = False
-        return found
+    def words(self) -> WordIndex:
+        return WordIndex(self._columns, self.keys.added)
 
     @cached_property
     def vectors(self) -> Tensor:
-        """[entities, size]"""
-        vectors = torch.from_numpy(self.encoder.sentences(self.texts))
+        """[entities, size], all in the device's memory. Only the `paper` baseline needs that."""
+        vectors = torch.from_numpy(self.vectors_of(np.arange(len(self))))
         return vectors.to(self.device, self.encoder.runtime.dtype)
 
     @cached_property
@@ -128,9 +137,19 @@ class Graph:
         return torch.from_numpy(self.encoder.sentences(self.relations)).to(self.device).float()
 
     @cached_property
-    def codes(self) -> Tensor:
-        """[entities]: each one's `key_code`."""
-        return torch.tensor([key_code(key) for key in self.keys], device=self.device)
+    def _edges(self) -> edges.Edges:
+        stored = self._stored(edges.Edges)
+        starts = np.pad(stored.starts, (0, len(self) - self.stated), "edge")
+        return replace(stored, starts=starts, upward=self._column("upward"))
+
+    def _stored(self, kind: Any) -> Any:
+        return kind(*(self._columns[field.name] for field in fields(kind)))
+
+    def _column(self, name: str, answers: Sequence[int] | None = None) -> np.ndarray:
+        """A stored one, followed by the answers' values, which by default are zero."""
+        stored = self._columns[name]
+        added = np.zeros(len(self) - self.stated) if answers is None else answers
+        return np.concatenate([stored, np.array(added, stored.dtype)])
 
 
 @dataclass(frozen=True, eq=False)
@@ -144,7 +163,7 @@ class Edges:
 
     @classmethod
     def of(cls, triples: np.ndarray, entities: int, device: torch.device) -> Self:
-        heads, relations, tails = torch.from_numpy(triples).to(device).T
+        heads, relations, tails = torch.tensor(triples).long().to(device).T
         source, order = torch.cat([heads, tails]).sort(stable=True)
         relation = torch.cat([2 * relations, 2 * relations + 1])[order]
         return cls(source, relation, torch.cat([tails, heads])[order], Rows.of(source, entities))

@@ -19,7 +19,6 @@ from akgp.retrieval.memory import Memory
 from akgp.retrieval.name_matching import NameMatcher
 from akgp.retrieval.perception import Perception
 from akgp.retrieval.recognition import Recogniser
-from akgp.retrieval.word_index import WordIndex
 
 PICTURES_AT_ONCE = 512
 
@@ -38,7 +37,7 @@ class GraphIndex:
 
     @cached_property
     def linker(self) -> Linker:
-        return Linker(self.graph, WordIndex(self.graph.keys, self.graph.device), self.memory)
+        return Linker(self.graph, self.graph.words, self.memory)
 
     @cached_property
     def references(self) -> list[Reference]:

@@ -61,7 +61,7 @@ class Linker:
         self._answer_vectors = graph.vectors[self._answers].float()
         self._answer_of = torch.full((len(graph),), len(self._answers), device=graph.device)
         self._answer_of[self._answers] = torch.arange(len(self._answers), device=graph.device)
-        self._lengths = torch.tensor([key.count(" ") for key in graph.keys], device=graph.device)
+        self._lengths = torch.tensor(graph.lengths, device=graph.device)
 
     def link(self, query: EncodedQuery, edges: Edges, pool: int) -> Subgraph:
         """With two pictures, paths lead from the first to the second. With one, from it to the text."""
@@ -71,7 +71,9 @@ class Linker:
         sights = [
             replace(s, entities=s.entities.index_fill(0, hidden, -BORROWING_COST)) for s in query.sights
         ]
-        matches = self._word_index.match(self._memory.topic(query.text))
+        _, matched, *shared = self._word_index.match([self._memory.topic(query.text)])
+        matches = query.closeness.new_zeros(2, len(self._graph))
+        matches[:, matched] = torch.stack([matches.new_tensor(own) for own in shared])
         named, covers = (shares.index_fill(0, hidden, 0) for shares in matches)
         keys = [phrase_key(text) for text in query.offered]
         offered = self._entities(keys)
@@ -93,7 +95,12 @@ class Linker:
         others = others[(others != NO_HOP) & ~torch.isin(others, torch.cat([offered, hidden]))]
         entities = torch.cat([offered, others])
         vectors = torch.cat([query.offered_vectors, self._graph.vectors[others].float()])
-        codes = torch.cat([offered.new_tensor([*map(key_code, keys)]), self._graph.codes[others]])
+        codes = torch.cat(
+            [
+                offered.new_tensor([*map(key_code, keys)]),
+                others.new_tensor(self._graph.codes[others.cpu().numpy()]),
+            ]
+        )
 
         stops = found[:, ::2].where(found[:, ::2] != NO_HOP, found[:, 2:3])
         paths, relations = (stops[..., None] == entities).int().argmax(-1), found[:, 1::2]

@@ -16,7 +16,7 @@ from torch.nn.functional import normalize
 
 from akgp.encoders.config import FeatureConfig
 from akgp.encoders.pictures import GRID, picture_encoder
-from akgp.retrieval.concepts import choose_concepts, is_clause, labelled_concepts, nameable
+from akgp.retrieval.concepts import choose_concepts, labelled_concepts
 from akgp.retrieval.graph import Graph
 from akgp.retrieval.memory import Memory
 from akgp.retrieval.signals import SightSignals
@@ -55,9 +55,9 @@ class NameMatcher:
         concepts = sorted({*choose_concepts(graph, config.concepts), *labelled})
         self.concepts = torch.tensor(concepts, device=graph.device)
         self.vectors = self.encode(concepts)  # [concepts, size]
-        self.is_nameable = nameable(graph)
+        self.is_nameable = graph.is_nameable
         unencoded = self.is_nameable & graph.is_subject
-        unencoded &= graph.is_catalogued | ~np.array([is_clause(name) for name in graph.names])
+        unencoded &= graph.is_catalogued | ~graph.is_clause
         unencoded[concepts] = False
         facts = np.bincount(graph.triples[:, 0], minlength=len(graph))[unencoded]
         self._renown = torch.from_numpy(RENOWN * np.log1p(facts)).to(graph.device)

@@ -17,11 +17,10 @@ from akgp.encoders.pictures import GRID
 from akgp.hashing import hash_bytes
 from akgp.knowledge.fact import DESCRIBED_AS
 from akgp.quantities import parse_quantity
-from akgp.retrieval.concepts import LONGEST_NAME
 from akgp.retrieval.graph import Hop
 from akgp.retrieval.index import GraphIndex
 from akgp.retrieval.reading.facts import FactTable, Route
-from akgp.retrieval.sparse import top
+from akgp.retrieval.stored.summaries import LONGEST_NAME
 from akgp.training import wordings
 
 FOR_EACH_SUBJECT = 8  # examples at most, so that a small graph costs little
@@ -68,7 +67,7 @@ class ExampleMaker:
         """At most `limit`. With no facts, as for `no-graph`, all that is left to ask is what a thing is."""
         examples: list[Example] = []
         # What the graph says more about is also pictured and asked about more.
-        facts = np.bincount(self._graph.triples[:, 0], minlength=len(self._graph))[self._subjects]
+        facts = self._graph.facts_about[self._subjects]
         count = min(limit, FOR_EACH_SUBJECT * len(self._subjects))
         for entity in (
             self._random.choices(self._subjects, np.sqrt(1 + facts).tolist(), k=count) if count else ()
@@ -168,8 +167,8 @@ class ExampleMaker:
         """The value as it is, or in other words: those of an entity with a like name."""
         if self._random.choice((True, False)):
             return self._graph.names[entity]
-        alike = top(self._graph.vectors @ self._graph.vectors[entity], PARAPHRASES).tolist()
-        return self._graph.names[self._random.choice(alike)]
+        [alike] = self._graph.nearest(self._graph.vectors_of(np.array([entity])), PARAPHRASES).rows
+        return self._graph.names[self._random.choice(alike[alike >= 0].tolist())]
 
     def _noun(self, entity: int) -> str:
         """What a question calls the thing: some vague word, or one that the graph links it to."""

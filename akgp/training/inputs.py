@@ -15,9 +15,9 @@ from akgp.model.batch import Batch, GraphBatch, Output, Sizes
 from akgp.model.design import Design
 from akgp.model.layers import ABSENT, padded
 from akgp.phrases import phrase_key
-from akgp.retrieval.graph import key_code
 from akgp.retrieval.memory import Memory
 from akgp.retrieval.perception import Perception
+from akgp.retrieval.stored.texts import key_code
 from akgp.retrieval.subgraph import UNKNOWN, Subgraph
 from akgp.retrieval.subgraphs import Subgraphs
 
@@ -120,8 +120,9 @@ class Inputs:
         known, order = pad(self.answer_codes, (0, 1), value=NO_ANSWER).sort()
         places = torch.searchsorted(known, codes).clamp(max=len(known) - 1)
         relations = padded([subgraph.relations for subgraph in linked], device, NOTHING)
+        known_vectors = torch.from_numpy(graph.vectors_of(distinct.cpu().numpy())).to(device).float()
         return GraphBatch(
-            vectors=torch.cat([graph.vectors[distinct].float(), self.perception.vectors(guesses)]),
+            vectors=torch.cat([known_vectors, self.perception.vectors(guesses)]),
             nodes=nodes,
             node_signals=padded([subgraph.node_signals for subgraph in linked], device),
             node_mask=entities != NOTHING,

@@ -60,7 +60,7 @@ class Lessons:
         kept = {
             row: Reference(entity, picture)
             for row, (picture, name) in enumerate(self.words.entities.items())
-            if picture not in stated and (entity := index.snapshot.index_of(name)) is not None
+            if picture not in stated and (entity := index.graph.index_of(name)) is not None
         }
         recogniser = index.recogniser_with(list(kept.values()), self.pictures[list(kept)])
         return FactFinder(index.perception, recogniser, CandidateFinder(facts, self.words.wordings))

@@ -12,7 +12,7 @@ from akgp.evaluation.scorers import Scorer, label_key
 from akgp.model.batch import Batch, Output
 from akgp.model.layers import ABSENT, padded, pick
 from akgp.phrases import phrase_key
-from akgp.retrieval.graph import key_code
+from akgp.retrieval.stored.texts import key_code
 from akgp.retrieval.subgraph import Subgraph
 from akgp.training.inputs import NO_ANSWER, NOTHING, Inputs
 from akgp.training.remember import credits_of

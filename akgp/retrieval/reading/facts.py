@@ -3,15 +3,13 @@
 from functools import cached_property, lru_cache
 
 import numpy as np
-import torch
 
 from akgp.knowledge.fact import IS_CALLED
-from akgp.retrieval.graph import Edges, Graph, Hop
+from akgp.retrieval.graph import Graph, Hop
 from akgp.retrieval.mentions import MENTIONS
 from akgp.retrieval.reading.relations import NAME, Relation
 
 MOST_VALUES = 128  # read from one entity by one relation; a hub has thousands
-SAMPLED_VALUES = 64  # the commonest of a relation, which stand for all
 REMEMBERED = 4096  # entities and relations
 
 Route = tuple[int, ...]
@@ -21,9 +19,8 @@ Route = tuple[int, ...]
 class FactTable:
     def __init__(self, graph: Graph, triples: np.ndarray) -> None:
         self.graph = graph
-        edges = Edges.of(triples, len(graph), torch.device("cpu"))
-        self._starts, self._source = edges.rows.starts.numpy(), edges.source.numpy()
-        self._relation, self._target = edges.relation.numpy(), edges.target.numpy()
+        edges, self._summary = graph.edges_of(triples), graph.summary_of(triples)
+        self._starts, self._relation, self._target = edges.starts, edges.relation, edges.target
         numbers = {name: number for number, name in enumerate(graph.relations)}
         self._mentions, self._called = numbers.get(MENTIONS, -1), numbers.get(IS_CALLED, -1)
         self.relations_of = lru_cache(REMEMBERED)(self._relations_of)
@@ -47,13 +44,12 @@ class FactTable:
     @cached_property
     def stated(self) -> list[int]:
         """The relations that have facts, each the way that its facts run."""
-        return [r for r in np.unique(self._relation).tolist() if r % 2 == 0 and self._is_asked_for(r)]
+        return [r for r in np.flatnonzero(self._summary.value_counts).tolist() if r % 2 == 0 and self._is_asked_for(r)]
 
     @cached_property
     def of_catalogue(self) -> frozenset[int]:
         """The relations that start from a catalogue's entities, or from the things that it points to."""
-        own = self.graph.is_catalogued[self._source]
-        return frozenset(r for r in np.unique(self._relation[own]).tolist() if self._is_asked_for(r))
+        return frozenset(r for r in self._summary.of_catalogue.tolist() if self._is_asked_for(r))
 
     def _is_asked_for(self, relation: int) -> bool:
         return relation // 2 not in (self._mentions, self._called)
@@ -62,7 +58,7 @@ class FactTable:
         return slice(self._starts[entity], self._starts[entity + 1])
 
     def _relations_of(self, entity: int) -> list[int]:
-        return np.unique(self._relation[self._edges_of(entity)]).tolist()
+        return np.flatnonzero(np.bincount(self._relation[self._edges_of(entity)])).tolist()
 
     def _routes_of(self, entity: int) -> list[Route]:
         """A second hop runs with its fact. Against it, it would reach everything that shares a value."""
@@ -80,13 +76,12 @@ class FactTable:
         if not route:
             return []
         edges = self._edges_of(entity)
-        targets = self._target[edges][self._relation[edges] == route[0]][:MOST_VALUES].tolist()
+        targets = np.sort(self._target[edges][self._relation[edges] == route[0]][:MOST_VALUES]).tolist()
         hops = [(entity, route[0], target) for target in targets]
         if len(route) == 1:
             return [(hop,) for hop in hops]
         return [(hop, *rest) for hop in hops for rest in self.follow(hop[2], route[1:])][:MOST_VALUES]
 
     def _described(self, relation: int) -> Relation:
-        targets, counts = np.unique(self._target[self._relation == relation], return_counts=True)
-        commonest = targets[np.argsort(-counts, kind="stable")[:SAMPLED_VALUES]]
+        commonest = self._summary.commonest(relation)
         return Relation(self.graph.relations[relation // 2], tuple(self.graph.names[t] for t in commonest))

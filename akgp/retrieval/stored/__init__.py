@@ -1,0 +1,1 @@
+"""All that depends only on a snapshot and the text encoder: built once, then mapped from the cache."""

@@ -1,0 +1,74 @@
+"""Each entity's text vector (X in Eq. 4), wherever it is kept."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from akgp.retrieval.flat import ABSENT
+from akgp.retrieval.neighbours import Clusters, Nearest, search_exactly
+from akgp.retrieval.stored import files
+from akgp.retrieval.stored.building import segment_folder
+from akgp.retrieval.stored.segment import Segment
+
+SPARE = 4  # times the expected number of dropped rows among the nearest, fetched in addition
+
+
+class Part(NamedTuple):
+    vectors: np.ndarray  # [rows, size]
+    owners: np.ndarray  # [rows]: each one's entity, or `ABSENT` if the graph has since dropped it
+    clusters: Clusters | None = None
+    dropped: int = 0
+
+    def nearest(self, queries: np.ndarray, count: int, exact: bool) -> Nearest:
+        """It gives entities for rows. Dropped rows may lie together, so it widens until it has enough."""
+        rows = len(self.vectors)
+        enough = min(count + self.dropped, rows)
+        fetched = min(count + -(-SPARE * count * self.dropped // rows), enough)
+        while True:
+            scores, found = (
+                self.clusters.search(queries, fetched)
+                if self.clusters and not exact
+                else search_exactly(self.vectors, queries, fetched)
+            )
+            entities = np.where(found == ABSENT, ABSENT, self.owners[found])
+            is_dropped = (entities == ABSENT) & (found != ABSENT)
+            if fetched == enough or fetched - is_dropped.sum(1).max() >= count:
+                return Nearest(np.where(is_dropped, -np.inf, scores), entities)
+            fetched = min(2 * fetched, enough)
+
+
+class Vectors:
+    """In up to three parts: a shared segment, the index's own entities, and the training answers."""
+
+    def __init__(self, folder: Path, columns: files.Columns, answers: np.ndarray) -> None:
+        rows, owners, own = columns["rows"], columns["row_owners"], files.read_vectors(folder)
+        shared, stated = len(owners) - len(own), len(rows)
+        parts = [Part(own, owners[shared:]), Part(answers, stated + np.arange(len(answers)))]
+        if place := segment_folder(folder):
+            files.mark_used(place)
+            segment = Segment(place)
+            parts.insert(0, Part(segment.vectors, owners[:shared], segment.clusters, len(owners) - stated))
+        self._parts: Sequence[Part] = [part for part in parts if len(part.vectors)]
+        self._rows = np.concatenate([rows, len(owners) + np.arange(len(answers), dtype=rows.dtype)])
+        self.size = own.shape[1]
+
+    def of(self, entities: np.ndarray) -> np.ndarray:
+        """[..., size], in half precision."""
+        rows = self._rows[entities]
+        found = self._parts[0].vectors.take(rows, axis=0, mode="clip")
+        first = len(self._parts[0].vectors)
+        for part in self._parts[1:]:
+            is_later = rows >= first
+            found[is_later] = part.vectors.take(rows[is_later] - first, axis=0, mode="clip")
+            first += len(part.vectors)
+        return found
+
+    def nearest(self, queries: np.ndarray, count: int, exact: bool) -> Nearest:
+        padding = np.full((len(queries), count), -np.inf, np.float32), np.full((len(queries), count), ABSENT)
+        if not len(queries):
+            return Nearest(*padding)
+        queries = np.array(queries, np.float32, order="C")
+        found = [padding, *(part.nearest(queries, count, exact) for part in self._parts)]
+        return Nearest(*(np.concatenate(columns, axis=1) for columns in zip(*found, strict=True))).best(count)
