@@ -12,20 +12,20 @@ from akgp.model.layers import WideLinear, mlp
 from akgp.model.retrieval import Retrieved
 
 ROLES = 3  # a node is a path's start, its middle or its end
+FAINT_SUPPORT = 0.02  # below this share of the paths, a node's k* fades to zero
 
 
 class Candidates(NamedTuple):
-    """What the head is told about each node of the subgraph."""
+    """What the retrieved paths say for each node of the subgraph."""
 
-    nodes: Tensor  # [B, N, width]
-    support: Tensor  # [B, N]: its share of the retrieved paths
+    support: Tensor  # [B, N, 1]: its share of them
+    knowledge: Tensor  # [B, N, width]: a k* of its own, from the paths that support it
 
 
 def unadapted(graph: GraphBatch, encoded: EncodedGraph, retrieved: Retrieved) -> Candidates:
-    """Without Eq. 8, a path supports its start, its middle and its end alike."""
-    return Candidates(
-        encoded.nodes, _onto_nodes(graph, retrieved.weights[..., None].expand(-1, -1, ROLES) / ROLES)
-    )
+    """Without Eq. 8, a path supports its start, its middle and its end alike, and says no more."""
+    shares = retrieved.weights[..., None, None].expand(-1, -1, ROLES, 1) / ROLES
+    return Candidates(_onto_nodes(graph, shares), torch.zeros_like(encoded.nodes))
 
 
 class AnswerAdaptor(nn.Module):
@@ -40,14 +40,17 @@ class AnswerAdaptor(nn.Module):
         self, m: Tensor, graph: GraphBatch, encoded: EncodedGraph, retrieved: Retrieved
     ) -> Candidates:
         roles = (self.roles(retrieved.paths) + self.wanted(m)[:, None]).softmax(-1)
-        return Candidates(encoded.nodes, _onto_nodes(graph, retrieved.weights[..., None] * roles))
+        shares = (retrieved.weights[..., None] * roles)[..., None]  # [B, P, ROLES, 1]
+        support = _onto_nodes(graph, shares)
+        summed = _onto_nodes(graph, shares * retrieved.paths[:, :, None])
+        return Candidates(support, summed / (support + FAINT_SUPPORT))
 
 
-def _onto_nodes(graph: GraphBatch, shares: Tensor) -> Tensor:
-    """[B, P, ROLES] -> [B, N]"""
-    return torch.zeros_like(graph.node_signals[..., 0]).scatter_add(
-        1, graph.paths.flatten(1), shares.flatten(1)
-    )
+def _onto_nodes(graph: GraphBatch, values: Tensor) -> Tensor:
+    """[B, P, ROLES, size] -> [B, N, size]: the sum over the paths that each node lies on."""
+    values = values.flatten(1, 2)
+    nodes = graph.paths.flatten(1)[..., None].expand_as(values)
+    return values.new_zeros(*graph.nodes.shape, values.shape[-1]).scatter_add(1, nodes, values)
 
 
 class LabelAdaptor(nn.Module):

@@ -6,6 +6,7 @@ from torch import Tensor, nn
 from akgp.model.adaptor import Candidates
 from akgp.model.batch import Sizes
 from akgp.model.config import ModelConfig
+from akgp.model.encoder import EncodedGraph
 from akgp.model.layers import ABSENT, WideLinear, mlp
 from akgp.retrieval.signals import NODE_SIGNALS
 
@@ -24,13 +25,13 @@ class AnswerHead(nn.Module):
         super().__init__()
         width = config.knowledge_width
         self.wanted = WideLinear(config.width, width, config.dropout)
-        self.score = mlp(2 * width + NODE_SIGNALS + 2, 2 * width, 1)
+        self.score = mlp(3 * width + NODE_SIGNALS + 2, 2 * width, 1)
 
-    def forward(self, m: Tensor, candidates: Candidates, signals: Tensor, mask: Tensor) -> Tensor:
+    def forward(self, m: Tensor, encoded: EncodedGraph, candidates: Candidates, mask: Tensor) -> Tensor:
         """[B, N]"""
-        nodes, support = candidates.nodes, candidates.support[..., None]
+        nodes, support = encoded.nodes, candidates.support
         evidence = [support.add(LEAST_SUPPORT).log() / LOG_SPREAD - LOG_CENTRE, SUPPORT_SCALE * support]
-        parts = [nodes, nodes * self.wanted(m)[:, None], signals, *evidence]
+        parts = [nodes, nodes * self.wanted(m)[:, None], encoded.signals, candidates.knowledge, *evidence]
         return self.score(torch.cat(parts, dim=-1))[..., 0].masked_fill(~mask, ABSENT)
 
 

@@ -35,7 +35,7 @@ class Akgp(nn.Module):
         m = self.gate(m, retrieved.best)  # Eq. 6
         h = self.adaptor(m, graph, encoded, retrieved) if self.adapts else None  # Eq. 8
         if self.open_answers:
-            logits = self.head(m, h or unadapted(graph, encoded, retrieved), encoded.signals, graph.node_mask)
+            logits = self.head(m, encoded, h or unadapted(graph, encoded, retrieved), graph.node_mask)
         else:
             logits = self.head(m if h is None else h, batch.votes)
         return Output(logits, self.open_answers, retrieved.relevance)
