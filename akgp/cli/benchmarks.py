@@ -27,10 +27,10 @@ def score(
 ) -> None:
     """Score a prediction file as it is given. Needs no pictures and no model."""
     from akgp.datasets.config import DatasetConfig
-    from akgp.evaluation.result_columns import take_columns
+    from akgp.evaluation.result_columns import columns_for_predictions
     from akgp.evaluation.score_file import score_file
 
-    of_predictions, of_questions = take_columns(parse_columns(column), predictions)
+    of_predictions, of_questions = columns_for_predictions(parse_columns(column), predictions)
     config = DatasetConfig(benchmark=name, path=data, split=split, columns=of_questions)
     scored = score_file(predictions, config, subset, of_predictions)
     if as_json:

@@ -9,8 +9,8 @@ from akgp.columns import Columns
 from akgp.datasets.example import Part
 from akgp.datasets.parts import PARTS, part_in
 from akgp.datasets.question_roles import map_questions, with_task
-from akgp.datasets.source import files_below
 from akgp.errors import InputError
+from akgp.folder_walk import files_below
 from akgp.pictures import finding
 from akgp.tables import SUFFIXES, MappedTable, Row, Table, format_of, read_table
 
@@ -27,7 +27,6 @@ class Folder:
 
 def read_folder(root: Path, columns: Columns) -> Folder:
     files = [Path(file).relative_to(root) for file in files_below(root)]
-    files = [file for file in files if not any(part.startswith(".") for part in file.parts)]
     pictures = [file for file in files if file.suffix.lower() in finding.SUFFIXES]
     others = [file for file in files if file.suffix.lower() not in finding.SUFFIXES]
     candidates = [file for file in others if format_of(file) in SUFFIXES]

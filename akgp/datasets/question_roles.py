@@ -10,8 +10,8 @@ from akgp.datasets.conversations import CONVERSATIONS, by_turn, is_conversation
 from akgp.datasets.example import Task
 from akgp.datasets.options import CHOICES, option_columns
 from akgp.datasets.parts import SPLIT, part_in, split_column
-from akgp.datasets.table_pictures import embedded
 from akgp.errors import InputError
+from akgp.pictures.embedded import embedded
 from akgp.tables import (
     WORKBOOKS,
     Layout,

@@ -9,9 +9,10 @@ from akgp.datasets.example import Example, Part, Task
 from akgp.datasets.options import CHOICES, options_of, refuse_unread_options
 from akgp.datasets.parts import SPLIT, part_of
 from akgp.datasets.question_roles import ANSWER, AOKVQA, HINT, IMAGE, QUESTION, VLMEVALKIT
-from akgp.datasets.table_pictures import EMBEDDED, TablePictures
+from akgp.datasets.table_pictures import TablePictures
 from akgp.errors import InputError
 from akgp.knowledge.fact import Fact
+from akgp.pictures.embedded import EMBEDDED
 from akgp.tables import MappedTable, Role, Row, advice, missing_role
 from akgp.tables.rows import decoded
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from akgp.datasets.accounts import accounts_of
 from akgp.datasets.config import DatasetConfig
-from akgp.datasets.table_pictures import EMBEDDED
+from akgp.pictures.embedded import EMBEDDED
 
 
 def describe(config: DatasetConfig) -> str:

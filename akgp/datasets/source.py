@@ -1,6 +1,5 @@
 """What a reader gives: examples as the files hold them, before any picture is opened."""
 
-import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -9,6 +8,7 @@ from pathlib import Path
 
 from akgp.datasets.example import Example, Task
 from akgp.errors import InputError
+from akgp.folder_walk import files_below
 from akgp.pictures.finding import SUFFIXES
 from akgp.tables import Account
 from akgp.tables.files import COMPRESSIONS
@@ -79,19 +79,6 @@ class Release:
             if f"{dot}{suffix.lower()}" in SUFFIXES:
                 paths.setdefault(stem, file)
         return paths
-
-
-def files_below(root: Path) -> Iterator[str]:
-    """Every file in a folder and its subfolders, linked ones too, in a fixed order."""
-    visited = set()
-    for folder, subfolders, files in os.walk(root, followlinks=True):
-        real = os.path.realpath(folder)
-        if real in visited:  # links may form a loop
-            subfolders.clear()
-            continue
-        visited.add(real)
-        subfolders.sort()
-        yield from (f"{folder}/{file}" for file in sorted(files))
 
 
 @contextmanager

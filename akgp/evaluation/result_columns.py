@@ -31,16 +31,10 @@ LAYOUTS: tuple[Layout, ...] = (
 )
 
 # The system's words, where no column is called a prediction.
-REPLIES: tuple[str, ...] = (
-    "response",
-    "pred_ans",
-    "output",
-    "reply",
-    "completion",
-    "generation",
-    "generated_text",
+REPLIES = (
+    *("response", "pred_ans", "output", "reply", "completion", "generation", "generated_text"),
+    *("model_response", "model_output", "generated_answer"),
 )
-REPLIES += ("model_response", "model_output", "generated_answer")
 REFERENCES = ("target", "reference", "ground_truth", "gold", "gt", "gt_ans", "gt_answer", "correct_answer")
 # Official result files call the system's words so, and other files the references.
 EITHER = ("answer", "label", "caption", "answers")
@@ -50,7 +44,7 @@ OURS = ("confidence", "facts", "entities", "run", "snapshot", "abstained", "reas
 COPIED_SHARE = 0.95  # a column that agrees with the references this often may be them
 
 
-def take_columns(columns: Columns, path: Path) -> tuple[Columns, Columns]:
+def columns_for_predictions(columns: Columns, path: Path) -> tuple[Columns, Columns]:
     """Divide one command's columns: those for the predictions at `path`, and those for the questions."""
     names = ("sheet", *(role.name for role in ROLES))
     ours = tuple(p for p in columns if p[0] in names or (":" in p[0] and for_file((p,), path)))

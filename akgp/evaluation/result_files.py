@@ -22,9 +22,9 @@ from akgp.tables import (
     Table,
     format_of,
     map_columns,
+    read_headerless,
     read_mapped,
     read_records,
-    read_table,
     write_csv,
 )
 from akgp.tables.header import MAX_ABOVE
@@ -110,7 +110,7 @@ def result_suffix(benchmark: str) -> str:
 
 
 def _open(path: Path, examples: Sequence[Example], columns: Columns) -> MappedTable:
-    if table := _headless(path, {example.id for example in examples}, columns):
+    if table := _headerless(path, {example.id for example in examples}, columns):
         return map_columns(table, result_columns.ROLES, columns)
     layouts = result_columns.LAYOUTS
     if all(example.choices for example in examples):
@@ -118,7 +118,7 @@ def _open(path: Path, examples: Sequence[Example], columns: Columns) -> MappedTa
     return read_mapped(path, result_columns.ROLES, columns, layouts, _NAMES, result_columns.with_prediction)
 
 
-def _headless(path: Path, ids: Collection[str], columns: Columns) -> Table | None:
+def _headerless(path: Path, ids: Collection[str], columns: Columns) -> Table | None:
     """NLVR2's format: an id and an answer on each line, with no header, though perhaps under a title."""
     top = list(islice(read_records(path), MAX_ABOVE)) if format_of(path) in DELIMITED else []
     title = list(takewhile(lambda record: record[1][0] not in ids and not any(record[1][1:]), top))
@@ -128,9 +128,7 @@ def _headless(path: Path, ids: Collection[str], columns: Columns) -> Table | Non
     has_names = not set(map(loose_name, _NAMES)).isdisjoint(loose_name(cell) for row in rows for cell in row)
     if rows[0][0] not in ids and (has_names or columns):
         return None
-    table = read_table(path, ("id", "prediction"))
-    table.left_out.extend(f"row {number}, above the answers" for number, _ in title)
-    return replace(table, rows=islice(table.rows, len(title), None))
+    return read_headerless(path, ("id", "prediction"), len(title))
 
 
 def _without_ids(mapped: MappedTable) -> dict[str, tuple[str, ...]]:

@@ -73,10 +73,9 @@ def _stated(mapped: MappedTable, rows: Sequence[Row], examples: Sequence[Example
 def _by_name(mapped: MappedTable, rows: Sequence[Row], examples: Sequence[Example]) -> Pairing:
     """Every column that is named like an id is tried. All that fit must pair the rows alike."""
     table, known = mapped.table, {example.id for example in examples}
-    paths = [path for column in table.columns for path in table.paths(column)]
     tried: list[Pairing] = []
     for names in (IDS, OTHER_IDS):
-        columns = [p for p in paths if loose_name(p.rpartition(".")[2]) in map(loose_name, names)]
+        columns = [p for p in table.all_paths if loose_name(p.rpartition(".")[2]) in map(loose_name, names)]
         pairings = []
         for column in columns:
             shared = _by_field(column, rows, examples)

@@ -15,12 +15,12 @@ from akgp.fixes import FIX_LIST, NO_FIXES, Fixes
 from akgp.knowledge.config import GraphConfig
 from akgp.knowledge.corrections import apply_fixes, fix_statements
 from akgp.knowledge.fact import Fact
+from akgp.knowledge.file_graph import FileGraph
 from akgp.knowledge.formats import Format
 from akgp.knowledge.merge import merge
 from akgp.knowledge.reference_pictures import ReferencePicture, drop_stray_pictures, name_pictures
 from akgp.knowledge.register import labels_of
 from akgp.knowledge.resolution import resolve
-from akgp.knowledge.resolver import Resolver
 from akgp.knowledge.snapshot import Snapshot
 from akgp.knowledge.source_file import SourceFile
 from akgp.knowledge.source_summary import SourceSummary
@@ -71,7 +71,7 @@ class Collected:
 
     def write(self, out: Path) -> Snapshot:
         def picture_bytes(name: str) -> bytes:
-            return read_picture(self.pictures[name].path)
+            return read_picture(self.pictures[name].file)
 
         merged = merge(self.facts, self.terms)
         write_files(out, merged, self.facts["row"], self.sources, self.left_out, picture_bytes)
@@ -80,13 +80,13 @@ class Collected:
 
 def collect(config: GraphConfig, fixes: Fixes = NO_FIXES) -> Collected:
     listing = list_sources(config)
-    formats = {Resolver(file, _read(file, kind)): kind for file, kind in listing.parts()}
+    formats = {FileGraph(file, _read(file, kind)): kind for file, kind in listing.parts()}
     listing.check_options()
     files = list(formats)
     register = resolve({file: kind.cells for file, kind in formats.items()})
     if fixes.facts or fixes.pictures:
         fix_list = SourceFile(fixes.root / FIX_LIST, FIX_LIST.name, config)
-        fixed = Resolver(fix_list, joined(batches(fix_statements(fixes))))
+        fixed = FileGraph(fix_list, joined(batches(fix_statements(fixes))))
         apply_fixes(fixes, fixed, files, register)
         files.append(fixed)
     _keep_relations(files, config)
@@ -101,7 +101,7 @@ def collect(config: GraphConfig, fixes: Fixes = NO_FIXES) -> Collected:
         _source(file, formats[file].name if file in formats else "accepted fixes", own, terms)
         for file, own in zip(files, facts, strict=True)
     ]
-    paths = [file.file.path for file in files]
+    paths = [file.source.path for file in files]
     return Collected(pa.concat_tables(facts), terms, pictures, sources, paths, listing.left_out)
 
 
@@ -134,7 +134,7 @@ def _read(file: SourceFile, kind: Format) -> pa.Table:
     return pa.concat_tables(kept)
 
 
-def _keep_relations(files: Sequence[Resolver], config: GraphConfig) -> None:
+def _keep_relations(files: Sequence[FileGraph], config: GraphConfig) -> None:
     if not config.relations and not config.skip_relations:
         return
     names = pc.unique(joined(file.statements for file in files)["relation"]).to_pylist()
@@ -157,7 +157,7 @@ def _keep_relations(files: Sequence[Resolver], config: GraphConfig) -> None:
         file.keep(~unwanted, "facts of relations that were not asked for")
 
 
-def _flagged_facts(file: Resolver, terms: pa.Table) -> pa.Table:
+def _flagged_facts(file: FileGraph, terms: pa.Table) -> pa.Table:
     kept = ~are_terms(file.statements)
     facts = file.statements.filter(kept)
     cells, cell_of_end = distinct(facts["head"], facts["tail"])
@@ -171,9 +171,9 @@ def _flagged_facts(file: Resolver, terms: pa.Table) -> pa.Table:
     return pa.table({**{name: facts[name] for name in facts.column_names}, **flags})
 
 
-def _source(resolved: Resolver, format: str, facts: pa.Table, terms: pa.Table) -> SourceSummary:
+def _source(resolved: FileGraph, format: str, facts: pa.Table, terms: pa.Table) -> SourceSummary:
     """The examples are the file's first fact, its last, and one between."""
-    file, own = resolved.file, resolved.statements
+    file, own = resolved.source, resolved.statements
     shown = facts.take(np.unique(np.linspace(0, len(facts) - 1, min(EXAMPLES, len(facts))).astype(int)))
     heads, tails = (in_words(column(shown, end), terms).to_pylist() for end in ("head", "tail"))
     return SourceSummary(

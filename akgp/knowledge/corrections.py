@@ -7,11 +7,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from akgp.fixes import Fixes
+from akgp.knowledge.file_graph import FileGraph, identities, nodes_among
 from akgp.knowledge.readers.entity_table import SEPARATOR
 from akgp.knowledge.register import Register
-from akgp.knowledge.resolver import MOST, Resolver, identities, nodes_among
 from akgp.knowledge.spelling import NUMBER, relation_words
 from akgp.knowledge.statements import (
+    MOST,
     PICTURE,
     Statement,
     are_marked,
@@ -36,7 +37,7 @@ def fix_statements(fixes: Fixes) -> Iterator[Statement]:
         yield added.entity, PICTURE, str(fixes.picture_file(added.picture)), place + 1
 
 
-def apply_fixes(fixes: Fixes, fixed: Resolver, others: Sequence[Resolver], register: Register) -> None:
+def apply_fixes(fixes: Fixes, fixed: FileGraph, others: Sequence[FileGraph], register: Register) -> None:
     """Drop the fixes about entities that are gone, and the other sources' facts that the rest replace."""
     tables = [other.statements for other in others]
     fixed.replace(_resolved(fixed.statements, tables, register))

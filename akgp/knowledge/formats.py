@@ -11,12 +11,13 @@ from akgp.errors import InputError
 from akgp.knowledge.readers import (
     conceptnet,
     fvqa,
+    graphml,
     neo4j,
     passages,
     picture_folder,
     rdf,
     sparql,
-    table,
+    user_tables,
     wikidata_json,
     wikidata_truthy,
 )
@@ -49,7 +50,7 @@ class Format:
 def _tables(
     name: str, recognises: Callable[[Path, str], bool], parts: Callable[[SourceFile], list[SourceFile]]
 ) -> Format:
-    return Format(name, recognises, table.read, Cells.NAMES, parts=parts, names_pictures=True)
+    return Format(name, recognises, user_tables.read, Cells.NAMES, parts=parts, names_pictures=True)
 
 
 PICTURE_FOLDER = Format("pictures", lambda path, start: path.is_dir(), picture_folder.read, Cells.NAMES)
@@ -60,10 +61,11 @@ FORMATS = (  # the first that recognises a file reads it
     Format("Wikidata JSON", wikidata_json.recognises, wikidata_json.read, Cells.MARKED, ("seeds",)),
     Format("Wikidata truthy", wikidata_truthy.recognises, wikidata_truthy.read, Cells.MARKED, ("seeds",)),
     Format("FVQA", fvqa.recognises, fvqa.read, Cells.WORDS),
+    _tables("GraphML", graphml.recognises, graphml.parts),
     Format("RDF", rdf.recognises, rdf.read, Cells.MARKED, names_pictures=True),
     _tables("Neo4j", neo4j.recognises, neo4j.parts),
     Format("passages", passages.recognises, passages.read, Cells.SUBJECTS),
-    _tables("table", table.recognises, table.parts),
+    _tables("table", user_tables.recognises, user_tables.parts),
 )
 
 

@@ -10,11 +10,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from akgp.errors import InputError
-from akgp.knowledge.resolver import MOST, Resolver
+from akgp.knowledge.file_graph import FileGraph
 from akgp.knowledge.spelling import ID_HEADING, NUMBER, label_keys, relation_words, subject_of_file, tidy
 from akgp.knowledge.statements import (
     ENTITY_LABEL,
     ID_MARK,
+    MOST,
     RELATION_LABEL,
     are_marked,
     are_terms,
@@ -33,8 +34,8 @@ _NAME_HEADINGS = ("name", "label", "title")
 class IdSpace:
     """The ids that one table gives to its rows."""
 
-    def __init__(self, table: Resolver) -> None:
-        file, heads = table.file, column(table.statements, "head")
+    def __init__(self, table: FileGraph) -> None:
+        file, heads = table.source, column(table.statements, "head")
         self.table = table
         self.ids = unmark_all(pc.unique(heads.filter(are_marked(heads))))
         self.labels = of_kind(table.statements, ENTITY_LABEL)
@@ -65,8 +66,8 @@ class IdSpace:
         )
 
 
-def separate_id_spaces(tables: Sequence[Resolver]) -> None:
-    keyed = [table for table in tables if table.file.column("id")]
+def separate_id_spaces(tables: Sequence[FileGraph]) -> None:
+    keyed = [table for table in tables if table.source.column("id")]
     for table in keyed:
         if any(_adds_to(table, other) for other in keyed):
             _names_as_facts(table)
@@ -76,20 +77,22 @@ def separate_id_spaces(tables: Sequence[Resolver]) -> None:
     for table in tables if spaces else ():
         relations = pc.unique(table.statements["relation"].filter(~are_terms(table.statements))).to_pylist()
         # Numbers under a heading that names a table of entities are that table's ids.
-        table.file.links.update(
+        table.source.links.update(
             relation_words(name) for name in relations if any(space.is_meant_by(name) for space in spaces)
         )
         if clashing:
             _qualify(table, relations, clashing)
 
 
-def _adds_to(table: Resolver, catalogue: Resolver) -> bool:
+def _adds_to(table: FileGraph, catalogue: FileGraph) -> bool:
     """Whether a table, such as `sku,colour`, says more about the rows of a catalogue that names them."""
-    names = [each.file.column("name") for each in (table, catalogue)]
+    names = [each.source.column("name") for each in (table, catalogue)]
     guessed, headed = not names[0].endswith(_NAME_HEADINGS), names[1].endswith(_NAME_HEADINGS)
-    stated = any(role.endswith("name") and column_name(held) == names[0] for role, held in table.file.options)
-    heading = table.file.column("id")
-    if not (names[0] and guessed and headed) or stated or heading != catalogue.file.column("id"):
+    stated = any(
+        role.endswith("name") and column_name(held) == names[0] for role, held in table.source.options
+    )
+    heading = table.source.column("id")
+    if not (names[0] and guessed and headed) or stated or heading != catalogue.source.column("id"):
         return False
     ids, known = IdSpace(table).ids, IdSpace(catalogue).ids
     # Any two tables may count their rows under `id` or `no.`.
@@ -97,8 +100,8 @@ def _adds_to(table: Resolver, catalogue: Resolver) -> bool:
     return not counts_rows and pc.sum(pc.is_in(ids, known), min_count=0).as_py() > MOST * len(ids)
 
 
-def _names_as_facts(table: Resolver) -> None:
-    file = table.file
+def _names_as_facts(table: FileGraph) -> None:
+    file = table.source
     assert file.table is not None
     name = file.column("name")
     statements = table.statements.filter(pc.not_equal(table.statements["relation"], RELATION_LABEL))
@@ -109,11 +112,11 @@ def _names_as_facts(table: Resolver) -> None:
     file.read_as = "catalogue"
 
 
-def _qualify(table: Resolver, relations: list[str], spaces: list[IdSpace]) -> None:
+def _qualify(table: FileGraph, relations: list[str], spaces: list[IdSpace]) -> None:
     def meant_by(*headings: str) -> IdSpace | None:
         return next((space for heading in headings for space in spaces if space.is_meant_by(heading)), None)
 
-    file, statements = table.file, table.statements
+    file, statements = table.source, table.statements
     heads, tails = column(statements, "head"), column(statements, "tail")
     own = next((space for space in spaces if space.table is table), None)
     if own:
@@ -129,13 +132,14 @@ def _qualify(table: Resolver, relations: list[str], spaces: list[IdSpace]) -> No
     _refuse_bare_ids(table, spaces)
 
 
-def _refuse_bare_ids(table: Resolver, spaces: list[IdSpace]) -> None:
+def _refuse_bare_ids(table: FileGraph, spaces: list[IdSpace]) -> None:
     """A bare id could be of either table, so only the user can say which is meant."""
     heads = unmark_all(column(table.statements, "head"))
+    names = " and ".join(space.table.source.name for space in spaces)
     for space in spaces:
         if (index := pc.index(pc.is_in(heads, space.ids), True).as_py()) >= 0:
             raise InputError(
-                f"{table.file.path}, row {table.statements['row'][index]}: {heads[index]} is unclear, since "
-                f"{' and '.join(other.table.file.name for other in spaces)} give the same ids to different "
-                f"things. Write it like {space.prefix}{heads[index]}, or give each entity an id of its own."
+                f"{table.source.path}, row {table.statements['row'][index]}: {heads[index]} is unclear, "
+                f"since {names} give the same ids to different things. "
+                f"Write it like {space.prefix}{heads[index]}, or give each entity an id of its own."
             )

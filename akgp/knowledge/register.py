@@ -68,11 +68,6 @@ class Register:
         return shaped_like(cells, unmark_all(pa.concat_arrays(named)))
 
     @cached_property
-    def counts_from_one(self) -> bool:
-        """Whether some ids are so small that an everyday number may be one by chance."""
-        return bool(pc.any(pc.match_substring_regex(unmark_all(self.cells), r"^\d\d?$")).as_py())
-
-    @cached_property
     def keys(self) -> pa.Array:
         """The key of each entity's name, or null."""
         labels = labels_of(self.cells, self._terms)
@@ -89,6 +84,10 @@ class Register:
         found[are_marked(words)] = -1
         entities, unsure = np.append(np.where(unsure, -1, entities), -1), np.append(unsure, False)
         return entities[found[word_of_cell]], unsure[found[word_of_cell]]
+
+    def shared_among(self, names: pa.Array) -> pa.Array:
+        """The names that more than one entity has."""
+        return names.filter(places(label_keys(tidy(names)), self._shared_keys) >= 0)
 
     def ids_named(self, name: str) -> list[str]:
         rows = self._candidates.filter(pc.equal(self._candidates["key"], name_keys([name])[0]))
@@ -122,6 +121,11 @@ class Register:
             .filter(usable)
             .sort_by([(name, "descending" if down else "ascending") for name, down in order.items()])
         )
+
+    @cached_property
+    def _shared_keys(self) -> pa.Array:
+        holders = self._candidates.filter(~pc.field("alias")).group_by("key").aggregate([("entity", "count")])
+        return column(holders.filter(pc.field("entity_count") > 1), "key")
 
     @cached_property
     def _names(self) -> tuple[pa.Array, np.ndarray, np.ndarray]:

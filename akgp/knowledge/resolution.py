@@ -8,11 +8,11 @@ import pyarrow.compute as pc
 
 from akgp.errors import InputError
 from akgp.knowledge.fact import IS_CALLED
+from akgp.knowledge.file_graph import FileGraph
 from akgp.knowledge.formats import Cells
 from akgp.knowledge.id_spaces import separate_id_spaces
 from akgp.knowledge.register import Register, labels_of
 from akgp.knowledge.relation_labels import RelationLabels
-from akgp.knowledge.resolver import Resolver
 from akgp.knowledge.spelling import label_keys, tidy
 from akgp.knowledge.statements import (
     CATALOGUED,
@@ -34,7 +34,7 @@ from akgp.knowledge.statements import (
 _CODED_RELATION = r"^(\pL+[-_:]?\d+|[/_]\S+)$"  # like P31, /film/genre or _hypernym
 
 
-def resolve(files: Mapping[Resolver, Cells]) -> Register:
+def resolve(files: Mapping[FileGraph, Cells]) -> Register:
     """Ids come first, since an entity outside a catalogue is joined by name only if its id is in use."""
 
     def statements() -> pa.Table:
@@ -42,7 +42,7 @@ def resolve(files: Mapping[Resolver, Cells]) -> Register:
 
     written = [file for file, cells in files.items() if cells in (Cells.NAMES, Cells.SUBJECTS)]
     _check_label_tables(list(files))
-    _free_relation_labels([file for file in files if file.file.table], list(files))
+    _free_relation_labels([file for file in files if file.source.table], list(files))
     separate_id_spaces([file for file, cells in files.items() if cells is Cells.NAMES])
     for file in written:
         if not are_marked(of_kind(file.statements, CATALOGUED)["head"]).all():
@@ -89,9 +89,9 @@ def _link_words(statements: pa.Table, register: Register) -> pa.Table:
     return pa.concat_tables([linked, pa.table([*columns, linked["row"].take(first_use)], schema=STATEMENTS)])
 
 
-def _check_label_tables(files: Sequence[Resolver]) -> None:
+def _check_label_tables(files: Sequence[FileGraph]) -> None:
     """Two columns are read as ids and labels. If nothing uses the ids, they were not, or are not needed."""
-    tables = [file for file in files if file.file.table and _only_labels(file.statements)]
+    tables = [file for file in files if file.source.table and _only_labels(file.statements)]
     if not tables:
         return
     others = joined(file.statements for file in files if file not in tables)
@@ -106,17 +106,17 @@ def _check_label_tables(files: Sequence[Resolver]) -> None:
             not by_id or pc.all(pc.utf8_is_decimal(unmark_all(file.statements["head"]))).as_py()
         ):
             file.replace(file.statements.slice(0, 0))
-            file.file.note(
+            file.source.note(
                 "It was left out, since the facts name its entities in words and not by these ids."
             )
         elif not by_id:
             raise InputError(
-                f"{file.file.path} was read as ids and their labels, and no fact uses those ids. Add the "
+                f"{file.source.path} was read as ids and their labels, and no fact uses those ids. Add the "
                 "table of triples, or give this file the header head,relation,tail or title,text."
             )
 
 
-def _free_relation_labels(tables: Sequence[Resolver], files: Sequence[Resolver]) -> None:
+def _free_relation_labels(tables: Sequence[FileGraph], files: Sequence[FileGraph]) -> None:
     """Labels with further columns read as a catalogue. A row whose id is used as a relation names it."""
     catalogues = [file for file in tables if len(of_kind(file.statements, CATALOGUED))]
     if not catalogues:
@@ -130,14 +130,14 @@ def _free_relation_labels(tables: Sequence[Resolver], files: Sequence[Resolver])
             labels = with_column(labels, "head", unmark_all(column(labels, "head")))
             labels = with_column(labels, "relation", pa.repeat(RELATION_LABEL, len(labels)))
             file.replace(joined([file.statements.filter(~of_relations), labels]))
-            file.file.leave_out("other cells of the rows that name relations", count=len(labels))
+            file.source.leave_out("other cells of the rows that name relations", count=len(labels))
 
 
 def _only_labels(statements: pa.Table) -> bool:
     return set(pc.unique(statements["relation"]).to_pylist()) <= {ENTITY_LABEL, RELATION_LABEL}
 
 
-def _name_rows_without_ids(file: Resolver) -> None:
+def _name_rows_without_ids(file: FileGraph) -> None:
     """A catalogue's row that has no id, and is no other file's entity, takes its name's key for one."""
     heads = column(file.statements, "head")
     listed = np.asarray(pc.equal(file.statements["relation"], CATALOGUED), bool) & ~are_marked(heads)

@@ -8,6 +8,7 @@ from typing import Self
 
 from akgp.knowledge.config import GraphConfig
 from akgp.knowledge.source_summary import SourceSummary
+from akgp.pictures.embedded import EmbeddedPictures
 from akgp.tables import Account, Table
 
 
@@ -20,6 +21,7 @@ class SourceFile:
     config: GraphConfig
     pictures: tuple[Path, ...] = ()  # where `path` is a folder of pictures
     table: Table | None = None  # where this is one table of the file
+    embedded: EmbeddedPictures = field(default_factory=EmbeddedPictures)
     read_as: str = ""
     columns: list[tuple[str, str]] = field(default_factory=list)  # each role with its column
     options: set[tuple[str, str]] = field(default_factory=set)  # those of the config's `columns` that it took

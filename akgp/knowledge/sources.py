@@ -1,6 +1,5 @@
 """From the `sources` of a graph to the files that are read, each with its format."""
 
-import os
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -9,6 +8,7 @@ from itertools import islice
 from pathlib import Path
 
 from akgp.errors import InputError
+from akgp.folder_walk import files_below
 from akgp.knowledge.config import GraphConfig
 from akgp.knowledge.formats import BINARY, FORMATS, PICTURE_FOLDER, Format, format_of_file
 from akgp.knowledge.readers.graph_roles import ROLE_NAMES, bare
@@ -16,6 +16,7 @@ from akgp.knowledge.readers.picture_cells import PICTURE_SUFFIX
 from akgp.knowledge.readers.rdf import SYNTAXES
 from akgp.knowledge.source_file import SourceFile
 from akgp.knowledge.statements import PICTURE, of_kind
+from akgp.pictures.embedded import EMBEDDED
 from akgp.pictures.finding import SUFFIXES
 from akgp.tables import SUFFIXES as TABLE_SUFFIXES
 from akgp.tables import format_of, open_text
@@ -35,7 +36,7 @@ _SKIPPED = {  # in a folder, by the file's name in lower case
     "it is a lock or an index of another program": re.compile(r"~\$.*|thumbs\.db|desktop\.ini|.*\.dvc"),
     "its name says that its facts are false (list it as a source to read it)": _FALSE_FACTS,
 }
-_SUFFIXES_OF_GRAPHS = (*TABLE_SUFFIXES, *SYNTAXES, ".md")
+_SUFFIXES_OF_GRAPHS = (*TABLE_SUFFIXES, *SYNTAXES, ".md", ".graphml")
 
 
 @dataclass(frozen=True)
@@ -72,7 +73,7 @@ def list_sources(config: GraphConfig) -> Listing:
         if not source.exists():
             raise InputError(f"The graph source {source} does not exist. Check the path.")
         own = {} if source.is_dir() else {source: format_of_file(source)}
-        for path in _walk(source):
+        for path in map(Path, files_below(source, unless_beside="snapshot.json")):  # a snapshot is no source
             if path.suffix.lower() in SUFFIXES:
                 pictures.setdefault(source, []).append(path)
                 own[source] = PICTURE_FOLDER
@@ -112,9 +113,8 @@ def files_of(config: GraphConfig) -> list[Path]:
         found.update(file.pictures or [file.path])
         if kind.names_pictures and _may_name_pictures(file):
             batches = (batch for part in kind.parts(file) for batch in kind.read(part))
-            found.update(
-                Path(path) for batch in batches for path in of_kind(batch, PICTURE)["tail"].to_pylist()
-            )
+            cells = (cell for batch in batches for cell in of_kind(batch, PICTURE)["tail"].to_pylist())
+            found.update(Path(cell) for cell in cells if not cell.startswith(EMBEDDED))
     return sorted(found)
 
 
@@ -133,18 +133,6 @@ def _check_settings(config: GraphConfig, formats: Sequence[Format]) -> None:
         ):
             readers = " or ".join(kind.name for kind in FORMATS if setting in kind.settings)
             raise InputError(f"`{setting}` applies to a {readers} dump, and this graph has none. Remove it.")
-
-
-def _walk(folder: Path) -> Iterator[Path]:
-    """Hidden files and folders are not the user's data, and neither is a snapshot that was written here."""
-    seen = set()
-    for parent, folders, files in os.walk(folder, followlinks=True):
-        if (real := Path(parent).resolve()) in seen or "snapshot.json" in files:
-            folders.clear()
-            continue
-        seen.add(real)
-        folders[:] = sorted(name for name in folders if not name.startswith((".", "__")))
-        yield from (Path(parent, name) for name in sorted(files) if not name.startswith("."))
 
 
 def _format_in_folder(path: Path) -> Format | str:

@@ -10,12 +10,23 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from akgp.phrases import singular
+from akgp.quantities import unit_of
 
 NUMBER = r"^[-+]?(\d*|\d{1,3}([.,]\d{3})+)[.,]?\d+$"
 ID_HEADING = re.compile(r"(?:^|_)(ids?|code|key|no\.?|nr\.?|ref|reference|number|#)$")
 ADDRESS = r"^(https?://|urn:|file:)\S+$"
+POINTS_TO_AN_ENTITY = re.compile(  # of a relation in words
+    r"\b(parent|child|children|replaces|replacement|successor|predecessor|related|similar|see also|is a)\b"
+    r"|\b(by|to|with|of)( ids?)?$"
+)
 
-_CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
+_AMOUNTS = re.compile(
+    r"\b(number|num|count|amount|quantity|qty|total|age|year|price|cost|size|score|rank|rating"
+    r"|weight|mass|height|length|width|depth|diameter|speed|voltage|capacity|population|duration)s?\b"
+    r"|^(has )?(legs|wheels|doors|seats|pages|floors|rooms|pins|cores|cylinders|pieces)$"
+)
+# There is one in `bornIn`, `xWant` and `IsA`, and none in `pH`, `mAh` or `RoHS`.
+_CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])(?:(?<=\w{3})|(?<=[Ii]s)|(?=[A-Z][a-z]{2}))")
 _BRACKETS = re.compile(r"(\([^)]*\)|\[[^\]]*\])")
 _MEASURE = r"^[-+]?[\d.,]*\d ?\pL{2,4}(/\pL+)?$"  # case is meaning here: 5 mW is not 5 MW
 _PUNCTUATION_OF_WORDS = (
@@ -95,6 +106,11 @@ def relation_words(name: str) -> str:
     for i in range(0, len(parts), 2):
         parts[i] = (parts[i] if " " in parts[i].strip() else _CAMEL_HUMP.sub(" ", parts[i])).lower()
     return " ".join("".join(parts).replace("_", " ").split())
+
+
+def is_quantity(relation: str) -> bool:
+    """Whether a relation's name says that its values are numbers."""
+    return bool(_AMOUNTS.search(relation_words(relation)) or unit_of(relation))
 
 
 def negated(relation: str, denied: bool) -> str:

@@ -12,6 +12,7 @@ import pyarrow.compute as pc
 
 STATEMENTS = pa.schema({"head": pa.string(), "relation": pa.string(), "tail": pa.string(), "row": pa.int64()})
 BATCH_ROWS = 50_000
+MOST = 0.5  # a relation's tails are taken for ids or names if more than this share of them are
 
 ID_MARK = "\x1f"  # Python counts it as a blank, so no stripped cell of a user's starts with it
 
@@ -72,6 +73,12 @@ def distinct(*columns: pa.ChunkedArray) -> tuple[pa.Array, np.ndarray]:
     cells = pa.chunked_array([chunk for part in columns for chunk in part.chunks], pa.string())
     encoded = cells.dictionary_encode().combine_chunks()
     return encoded.dictionary, encoded.indices.to_numpy()
+
+
+def relation_share(statements: pa.Table, flags: np.ndarray) -> np.ndarray:
+    """For each statement, the share of its relation's statements that are flagged."""
+    _, relation_of_row = distinct(statements["relation"])
+    return (np.bincount(relation_of_row, flags) / np.bincount(relation_of_row))[relation_of_row]
 
 
 def places(values: pa.Array, known: pa.Array) -> np.ndarray:

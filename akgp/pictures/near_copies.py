@@ -1,4 +1,4 @@
-"""Finds pictures that are resized or recompressed copies of others, and tells them from look-alikes.
+"""Finds resized, recompressed or mirrored copies of pictures, and tells them from look-alikes.
 
 Thumbnails give each picture a few candidates, through a k-d tree. Each candidate is then compared closely:
 resizing and compression leave faint differences everywhere, while two shots of one shelf, or two flags
@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator, Mapping
 from functools import lru_cache, partial
 
 import numpy as np
-from PIL import Image, ImageFilter
+from PIL import Image, ImageFilter, ImageOps
 
 THUMBNAIL_SIDE = 16
 INDEX_SIDE = 4  # the tree holds thumbnails this small, since it is slow in many dimensions
@@ -17,6 +17,7 @@ NEIGHBOURS = 16  # that the tree gives for each picture
 CANDIDATES = 3  # the nearest of those, which are compared closely
 COMPARED_SIDE = 192  # at most
 KEPT_OPEN = 8
+PHOTO_ENTROPY = 4  # bits of brightness; a plainer picture, such as a flag or an arrow, is new if mirrored
 SEARCH_SLACK = 1  # the tree may miss what lies beyond half of its radius, which makes it several times faster
 
 # The most by which a copy differs, in levels of 0 to 255. Copies of real photographs and of flags, scaled
@@ -50,6 +51,13 @@ def find_copies(
     copies: dict[str, list[str]] = {}
     for name, original in _candidates(pictures, originals):
         if name == original or is_copy(opened(name), opened(original)):
+            copies.setdefault(name, []).append(original)
+    mirrored = {name: small[:, ::-1] for name, small in pictures.items() if name not in copies}
+    for name, original in _candidates(mirrored, originals):
+        picture = opened(name)
+        if picture.convert("L").entropy() > PHOTO_ENTROPY and is_copy(
+            ImageOps.mirror(picture), opened(original)
+        ):
             copies.setdefault(name, []).append(original)
     return copies
 

@@ -14,7 +14,8 @@ from akgp.errors import InputError
 COMPRESSIONS = (".gz", ".bz2", ".zst")
 DELIMITED = (".csv", ".tsv", ".txt")
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
-SUFFIXES = (*DELIMITED, *WORKBOOKS, ".json", ".jsonl", ".ndjson", ".parquet")
+JSON_FORMATS = (".json", ".jsonl", ".ndjson")
+SUFFIXES = (*DELIMITED, *WORKBOOKS, *JSON_FORMATS, ".parquet")
 
 JSON = json.JSONDecoder(parse_int=str, parse_float=str)  # numbers stay as they are written
 

@@ -18,7 +18,7 @@ PARQUET_BATCH = 256  # rows; each may hold a picture
 
 
 class Objects(NamedTuple):
-    """One table's worth of numbered values, each of which should be an object."""
+    """One table's worth of numbered values, each of which should be an object or a list."""
 
     values: Iterable[tuple[int, object]]
     sheet: str = ""
@@ -32,7 +32,7 @@ def read_objects(path: Path, known: Collection[str]) -> list[Objects]:
     first, second = next(values, None), next(values, None)
     if first is None:
         return []
-    if second is None and isinstance(first[1], list):
+    if second is None and isinstance(first[1], list) and not _is_triple(first[1]):
         return [Objects(enumerate(first[1], start=1))]
     if second is None and isinstance(first[1], dict) and format_of(path) == ".json":
         return _inside(first[1], known)
@@ -96,7 +96,14 @@ def _inside(document: dict[str, Any], known: Collection[str]) -> list[Objects]:
 
 
 def _is_rows(value: object) -> bool:
-    return isinstance(value, list) and bool(value) and all(isinstance(item, dict) for item in value)
+    """A list of objects, or of triples."""
+    return (
+        isinstance(value, list) and bool(value) and all(isinstance(v, dict) or _is_triple(v) for v in value)
+    )
+
+
+def _is_triple(value: object) -> bool:
+    return isinstance(value, list) and len(value) == 3 and all(isinstance(cell, str) for cell in value)
 
 
 def _keyed(by_key: dict[str, Any]) -> list[dict[str, Any]]:

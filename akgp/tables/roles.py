@@ -7,7 +7,7 @@ column that has one of its other names. Anything less certain is refused, with t
 import re
 import shlex
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from akgp.columns import Columns, for_file
@@ -78,12 +78,12 @@ class MappedTable:
         used: Sequence[str] = (),
     ) -> Account:
         """Call it after the rows are read. `used` are columns that were read although they hold no role."""
-        spelt = self.table.spelt
-        unread = [spelt(column) for column in self.unused if column not in used]
-        roles = {role: tuple(map(spelt, columns)) for role, columns in self.columns.items()}
-        columns = [f"the column{'s' * (len(unread) > 1)} {', '.join(unread)}"] if unread else []
-        all_left_out = [*self.table.left_out, *columns, *left_out]
-        return Account(str(self.table.path), summary, self.layout, roles, examples, all_left_out, notes)
+        table = replace(self.table, left_out=list(self.table.left_out))
+        table.leave_out([column for column in self.unused if column not in used])
+        roles = {role: tuple(map(table.spelt, columns)) for role, columns in self.columns.items()}
+        return Account(
+            str(table.path), summary, self.layout, roles, examples, [*table.left_out, *left_out], notes
+        )
 
 
 def read_mapped(
@@ -159,9 +159,8 @@ def advice(path: Path, role: Role, column: str) -> str:
 
 def missing_role(mapped: MappedTable, role: Role) -> InputError:
     table = mapped.table
-    paths = [path for column in table.columns for path in table.paths(column)]
     return InputError(
-        f"{table.path} has no column named {role.name}. It has: {', '.join(paths)[:300]}. "
+        f"{table.path} has no column named {role.name}. It has: {', '.join(table.all_paths)[:300]}. "
         f"Say which holds the {role.name}: {advice(table.path, role, 'COLUMN')}"
     )
 
@@ -178,7 +177,7 @@ def _stated(table: Table, roles: Sequence[Role], given: Columns) -> dict[str, tu
             raise InputError(f"No column of {table.path} can have the role {name!r}. Choose from: {choices}.")
         found = table.find(column) if column else None
         if column and not found:
-            paths = ", ".join(path for name in table.columns for path in table.paths(name))
+            paths = ", ".join(table.all_paths)
             raise InputError(f"{table.path} has no column {column!r} for {name}. Choose from: {paths[:300]}.")
         columns[role.name] = tuple(dict.fromkeys(filter(None, (*columns.get(role.name, ()), found))))
         if len(columns[role.name]) > 1 and not role.several:

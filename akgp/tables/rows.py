@@ -89,6 +89,20 @@ class Table:
         top, dot, rest = column.partition(".")
         return self.headings.get(column) or f"{self.headings.get(top, top)}{dot}{rest}"
 
+    def leave_out(self, columns: Sequence[str]) -> None:
+        if columns:
+            self.left_out.append(
+                f"the column{'s' * (len(columns) > 1)} {', '.join(map(self.spelt, columns))}"
+            )
+
+    def cells_of(self, column: str | None) -> list[str]:
+        """The filled ones among a column's cells in the sample."""
+        return [cell for row in self.sample if (cell := row.get(column))]
+
+    @property
+    def all_paths(self) -> list[str]:
+        return [path for column in self.columns for path in self.paths(column)]
+
     def paths(self, column: str) -> list[str]:
         """The paths to the text inside a column of objects, as its first cell shows them. Else the column."""
         cell = next(filter(None, (row.get(column) for row in self.sample)), "")

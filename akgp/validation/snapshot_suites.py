@@ -10,7 +10,7 @@ from tqdm import tqdm
 from akgp.errors import InputError
 from akgp.knowledge.collect import Collected, in_words
 from akgp.knowledge.fact import Fact
-from akgp.knowledge.readers.headless import WORDS_FOR_RELATIONS
+from akgp.knowledge.readers.headerless import WORDS_FOR_RELATIONS
 from akgp.knowledge.spelling import ADDRESS, NUMBER, label_keys, tidy
 from akgp.knowledge.statements import CATALOGUED, ENTITY_LABEL, column, distinct, of_kind, places
 from akgp.pictures.opening import open_picture
@@ -137,7 +137,7 @@ def _pictures(collected: Collected) -> Suite:
     faults = []
     for picture in tqdm(pictures, "Checking reference pictures", delay=1, mininterval=1):
         try:
-            open_picture(picture.path)
+            open_picture(picture.file)
             faults.append("")
         except InputError as error:
             faults.append(str(error))

@@ -5,6 +5,7 @@ import io
 import json
 import tempfile
 from pathlib import Path
+from xml.etree import ElementTree
 
 from PIL import Image
 
@@ -145,6 +146,18 @@ def neo4j_json(facts):
 
     edges = ({"type": "relationship", "label": r, "start": node(h), "end": node(t)} for h, r, t in facts)
     return "".join(json.dumps(edge) + "\n" for edge in edges)
+
+
+def graphml(facts):
+    graph = ElementTree.Element("graphml", xmlns="http://graphml.graphdrawing.org/xmlns")
+    ElementTree.SubElement(graph, "key", {"id": "d0", "attr.name": "label"})
+    triples, labels = numbered(facts)
+    nodes = [("node", {"id": key}, label) for key, label in labels.items() if key.startswith("Q")]
+    edges = [("edge", {"source": h, "target": t}, labels[r]) for h, r, t in triples]
+    inner = ElementTree.SubElement(graph, "graph", edgedefault="undirected")
+    for tag, ends, label in (*nodes, *edges):
+        ElementTree.SubElement(ElementTree.SubElement(inner, tag, ends), "data", key="d0").text = label
+    return ElementTree.tostring(graph, encoding="unicode")
 
 
 def passages(facts):

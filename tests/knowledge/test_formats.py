@@ -35,6 +35,7 @@ SAMPLES = [
     Sample("RDF", "graph.ttl", sources.turtle),
     Sample("SPARQL result", "graph.json", sources.sparql_json),
     Sample("Neo4j", "graph.json", sources.neo4j_json),
+    Sample("GraphML", "graph.graphml", sources.graphml),
     Sample("table", "graph.csv", sources.spreadsheet),
     Sample("table", "graph.jsonl", sources.json_lines),
     Sample("passages", "graph.txt", sources.passages, PASSAGES),
@@ -65,7 +66,7 @@ def test_a_file_is_recognised_and_gives_its_facts(tmp_path, sample, suffix, save
     path.write_bytes(save(sample.text(sample.facts).encode()))
     snapshot = build(tmp_path, path)
     assert facts_of(snapshot) == set(sample.facts)
-    source = snapshot.manifest.sources[-1]
+    source = max(snapshot.manifest.sources, key=lambda source: source.facts)
     assert (source.name.split()[0], source.format, source.facts) == (
         path.name,
         sample.format,

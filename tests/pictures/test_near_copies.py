@@ -1,7 +1,7 @@
 from random import Random
 
 import pytest
-from PIL import Image, ImageDraw
+from PIL import Image, ImageDraw, ImageOps
 
 from akgp.pictures.near_copies import find_copies, thumbnail
 from akgp.pictures.opening import open_picture
@@ -34,7 +34,13 @@ def test_each_copy_is_traced_to_its_original(scale, quality):
     assert copies(pictures, originals) == {str(n): [f"original {n}"] for n in range(3, 6)}
 
 
+def test_a_mirrored_photo_is_a_copy():
+    mirrored = recompressed(ImageOps.mirror(scene(1)), 0.5, 75)
+    assert copies({"mirrored": mirrored}, {"1": scene(1), "2": scene(2)}) == {"mirrored": ["1"]}
+
+
 LOOK_ALIKES = {
+    "two flags, mirrored": (tricolour("green", "gold", "red"), tricolour("red", "gold", "green")),
     "two shots": (scene(1), scene(1, shift=2)),
     "another light": (scene(1), scene(1).point(lambda level: level + 12)),
     "another shade": (tricolour("#00205b", "gold", "red"), tricolour("#002b7f", "gold", "red")),

@@ -34,6 +34,8 @@ SAVED = {
         {name: dict(enumerate(cells)) for name, *cells in zip(["image_path", "answer"], *ROWS, strict=True)}
     ).encode(),
     "tabs.csv": b'image_path\tanswer\na.jpg\tNA\nb.jpg\t007\nc.jpg\tred, 5" wide\n',
+    "totals.csv": CLEAN.replace(b"answer\n", b"answer,mass\n,,(kg)\n") + b"Total,,12.5\n",
+    "lists.json": json.dumps([["image path", "answer"], *ROWS]).encode(),
     "mac.csv": CLEAN.replace(b"\n", b"\r"),
     "bare.tsv": b'image_path\tanswer\na.jpg\tNA\nb.jpg\t007\nc.jpg\tred, 5" wide\n',
     "quoted.txt": b'image_path\tanswer\na.jpg\tNA\nb.jpg\t"007"\nc.jpg\t"red, 5"" wide"\n',
@@ -47,7 +49,7 @@ SAVED = {
 def rows_of(path, data=None):
     if data is not None:
         path.write_bytes(data)
-    return list(read_table(path).rows)
+    return list(read_table(path, known=("image_path", "answer")).rows)
 
 
 @pytest.mark.parametrize("name", SAVED)
@@ -91,6 +93,7 @@ def test_typed_cells_become_their_text(tmp_path):
         ("a.jsonl", b'{"a": "\\ud83d"}\n', "line 1: .* half of a character"),
         ("a.json", b"[" * 100_000, "nested too deeply"),
         ("a.parquet", b"PAR1", "cannot be read as Parquet"),
+        ("a.xlsx", None, "does not exist"),
         ("a.xlsx", b"PK", "cannot be read as a workbook"),
         ("a.pdf", b"%PDF", "Save it as CSV UTF-8"),
     ],
@@ -150,6 +153,33 @@ def test_a_workbook_gives_each_sheet_as_it_is_shown(tmp_path):
     assert (row.number, list(row.cells.values())) == (5, ["007", "12", "0.3", "2020-02-01"])
     with pytest.raises(InputError, match="several tables: Notes, Stock"):
         read_table(tmp_path / "a.xlsx")
+
+
+def test_a_workbook_keeps_percentages_and_leading_zeros(tmp_path):
+    cells = {"0%": 0.05, "0.0%": 0.072, "000": 7, '0"%"': 12, "0.00": 3.5}
+    with xlsxwriter.Workbook(tmp_path / "a.xlsx") as workbook:
+        sheet = workbook.add_worksheet()
+        sheet.write_row(2, 1, list("abcde"))
+        for place, (shown, value) in enumerate(cells.items(), start=1):
+            sheet.write(3, place, value, workbook.add_format({"num_format": shown}))
+    assert list(rows_of(tmp_path / "a.xlsx")[0].cells.values()) == ["5%", "7.2%", "007", "12", "3.5"]
+
+
+@pytest.mark.parametrize(
+    ("other", "masses", "read"),
+    [
+        ("0,5", ["1.200", "80"], ["1200", "80"]),
+        ("0.5", ["1.200", "80"], ["1.200", "80"]),
+        ("1,2", ["1.200", "0.5"], ["1.200", "0.5"]),
+    ],
+)
+def test_a_point_divides_thousands_only_in_a_file_of_decimal_commas(tmp_path, other, masses, read):
+    text = "mass;other\n" + "".join(f"{mass};{other}\n" for mass in masses)
+    assert [row.get("mass") for row in rows_of(tmp_path / "a.csv", text.encode())] == read
+
+
+def test_a_word_for_totals_in_a_full_row_is_data(tmp_path):
+    assert len(rows_of(tmp_path / "a.csv", b"label,id\ntotal,1\nMean,2\nTotal,3\n")) == 2
 
 
 def test_a_path_leads_into_nested_json(tmp_path):

@@ -4,21 +4,19 @@ import re
 from collections import Counter
 
 from akgp.errors import InputError
-from akgp.knowledge.readers import headless
+from akgp.knowledge.readers import headerless
 from akgp.knowledge.readers.graph_roles import ENTITY_ROLES, NAME, take_options
 from akgp.knowledge.readers.key_columns import (
     MOSTLY,
-    cells_of,
     find_ids,
     find_ids_by_names,
     find_names,
     shape_of,
 )
 from akgp.knowledge.readers.linked_data import is_address
-from akgp.knowledge.readers.picture_cells import holds_pictures, is_picture_path
-from akgp.knowledge.resolver import is_quantity
+from akgp.knowledge.readers.picture_cells import holds_embedded_pictures, holds_pictures, is_picture_path
 from akgp.knowledge.source_file import SourceFile
-from akgp.knowledge.spelling import ID_HEADING
+from akgp.knowledge.spelling import ID_HEADING, is_quantity
 from akgp.quantities import parse_quantity
 from akgp.tables import MappedTable, Table, advice, map_columns
 
@@ -26,20 +24,8 @@ ID_NAMES = ("id", "entity_id", "node_id", "relation_id", "qid", "pid", "identifi
 KEY_NAMES = ("entity", "relation", "key")  # ids beside a name, and names otherwise
 NAME_NAMES = ("name", "label", "title")
 ALIAS_NAMES = (
-    "aliases",
-    "alias",
-    "synonyms",
-    "also_known_as",
-    "aka",
-    "other_names",
-    "alternative_names",
-    "alternate_names",
-    "alternative_name",
-    "alternate_name",
-    "alt_names",
-    "other_name",
-    "synonym",
-    "nicknames",
+    *("aliases", "alias", "synonyms", "synonym", "also_known_as", "aka", "nicknames", "alt_names"),
+    *(f"{kind}_{names}" for kind in ("other", "alternative", "alternate") for names in ("names", "name")),
 )
 PASSAGE_NAMES = ("text", "passage")
 SUBJECT_NAMES = ("title", "subject", "topic", "entity")  # of passages
@@ -56,7 +42,7 @@ def map_entities(file: SourceFile, table: Table) -> MappedTable:
     stated = map_columns(table, ENTITY_ROLES, take_options(file, table, ENTITY_ROLES))
     settled = _SettledRoles(table, {role: stated.columns.get(role, ()) for role in stated.stated})
     settled.add("pictures", *(column for column in table.columns if holds_pictures(table, column)))
-    if len(table.columns) == 2 and (headless.is_headless(table) or table.columns == ("key", "value")):
+    if len(table.columns) == 2 and (headerless.is_headerless(table) or table.columns == ("key", "value")):
         _pairs(settled)
     elif table.find(*PASSAGE_NAMES) and not table.find("name", "label") and not settled.roles.get("pictures"):
         _passages(settled)
@@ -101,7 +87,7 @@ def _pairs(settled: _SettledRoles) -> None:
     """An id and its label or description; or a name and its number, as in entity2id.txt."""
     table = settled.table
     first, second = table.columns
-    numbered = [all(map(str.isdecimal, cells_of(table, column))) for column in table.columns]
+    numbered = [all(map(str.isdecimal, table.cells_of(column))) for column in table.columns]
     if numbered == [False, True] or settled.roles.get("pictures"):
         settled.choose("name", first)
         settled.choose("id", second)
@@ -117,7 +103,7 @@ def _passages(settled: _SettledRoles) -> None:
     settled.add("description", *PASSAGE_NAMES)
     if not settled.roles.get("id"):
         settled.choose("name", *SUBJECT_NAMES)
-    if not settled.roles.get("name") and not any(map(_HASH.fullmatch, cells_of(settled.table, "id"))):
+    if not settled.roles.get("name") and not any(map(_HASH.fullmatch, settled.table.cells_of("id"))):
         settled.choose("id", "id")
     settled.add("ignore", *settled.free)
 
@@ -129,7 +115,7 @@ def _catalogue(settled: _SettledRoles) -> None:
     # Wikidata's query service writes `itemLabel`, `itemAltLabel` and `itemDescription` for an `item`.
     settled.add("description", *descriptions, *PASSAGE_NAMES, *_HTML_BODIES, f"{first}Description")
     settled.add("aliases", *ALIAS_NAMES, f"{first}AltLabel")
-    if table.find(f"{first}Label") and all(map(is_address, cells_of(table, first))):
+    if table.find(f"{first}Label") and all(map(is_address, table.cells_of(first))):
         settled.choose("id", first)
         settled.choose("name", f"{first}Label")
     # `find` takes `_id` for `id`, so the one that the table really has comes first.
@@ -146,8 +132,9 @@ def _catalogue(settled: _SettledRoles) -> None:
     settled.choose("name", find_names(table, settled.free, next(iter(settled.roles.get("id", ())), None)))
     if _names_relations(settled):
         settled.add("ignore", *settled.free)
-    if not settled.roles.get("id") and not settled.roles.get("name") and settled.roles.get("pictures"):
-        settled.roles["id"] = settled.roles["pictures"][:1]  # nothing else tells the rows apart
+    paths = [c for c in settled.roles.get("pictures", ()) if not holds_embedded_pictures(table, c)]
+    if not settled.roles.get("id") and not settled.roles.get("name"):
+        settled.roles["id"] = tuple(paths[:1])  # nothing else tells the rows apart
 
 
 def _names_relations(settled: _SettledRoles) -> bool:
@@ -166,7 +153,7 @@ def _refuse_if_unclear(file: SourceFile, mapped: MappedTable) -> None:
             f"{file.path} has only one column. If it is a table, divide its cells by tabs or commas. "
             "If it is text, end each passage with a full stop."
         )
-    by_heading = headless.is_headless(table) or table.find(*ID_NAMES, *NAME_NAMES, *KEY_NAMES)
+    by_heading = headerless.is_headerless(table) or table.find(*ID_NAMES, *NAME_NAMES, *KEY_NAMES)
     is_clear = by_heading or roles & {"description", "pictures"} or _cannot_be_facts(table)
     if not by_heading and _starts_with_data(table):
         raise InputError(
@@ -176,7 +163,7 @@ def _refuse_if_unclear(file: SourceFile, mapped: MappedTable) -> None:
     if not (roles & {"id", "name"} and is_clear):
         headings = list(table.headings.values())
         as_facts = (
-            f"If each row is a fact, pass {headless.how_to_map(file.path.name, headings)}, "
+            f"If each row is a fact, pass {headerless.how_to_map(file.path.name, headings)}, "
             "with 1, 2 and 3 for the columns if the first row is a fact too. "
         )
         raise InputError(
@@ -189,15 +176,15 @@ def _refuse_if_unclear(file: SourceFile, mapped: MappedTable) -> None:
 def _starts_with_data(table: Table) -> bool:
     """A heading is no picture's path, and no code like those below it."""
     first, heading = next(iter(table.headings.items()))
-    is_code = any(map(str.isdigit, heading)) and shape_of(heading) in map(shape_of, cells_of(table, first))
+    is_code = any(map(str.isdigit, heading)) and shape_of(heading) in map(shape_of, table.cells_of(first))
     return is_code or any(map(is_picture_path, table.headings.values()))
 
 
 def _cannot_be_facts(table: Table) -> bool:
     """Facts under a header in a team's own words, or under none, must not pass for a catalogue."""
     for column, heading in table.headings.items():
-        is_data = heading in cells_of(table, column) or _NO_HEADING.fullmatch(column)
-        if is_data or column in headless.WORDS_FOR_RELATIONS:
+        is_data = heading in table.cells_of(column) or _NO_HEADING.fullmatch(column)
+        if is_data or column in headerless.WORDS_FOR_RELATIONS:
             return False
     if len(table.columns) != 3:
         return True
@@ -205,9 +192,9 @@ def _cannot_be_facts(table: Table) -> bool:
     if middle.endswith("name") or (ID_HEADING.search(first) and not ID_HEADING.search(last)):
         return True
     # Relations recur, so a middle column that seldom does holds none.
-    if len(set(cells_of(table, middle))) >= max(headless.ROWS_TO_JUDGE_A_HEADER, MOSTLY * len(table.sample)):
+    if len(set(table.cells_of(middle))) >= max(headerless.ROWS_TO_JUDGE_A_HEADER, MOSTLY * len(table.sample)):
         return True
-    measures = is_quantity(table.headings[last]) or all(map(parse_quantity, cells_of(table, middle)))
+    measures = is_quantity(table.headings[last]) or all(map(parse_quantity, table.cells_of(middle)))
     return measures or last.endswith("label")
 
 

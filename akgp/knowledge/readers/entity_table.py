@@ -13,13 +13,13 @@ from akgp.errors import InputError
 from akgp.knowledge.fact import IS_A
 from akgp.knowledge.readers.entity_columns import ID_NAMES, NAME_NAMES
 from akgp.knowledge.readers.graph_roles import ENTITY_ROLES, IGNORE, LINK
-from akgp.knowledge.readers.key_columns import cells_of, shape_of
+from akgp.knowledge.readers.key_columns import shape_of
 from akgp.knowledge.readers.linked_data import is_address, short_id
 from akgp.knowledge.readers.nested import NO_VALUE, value_of
 from akgp.knowledge.readers.passages import passage_statements, subject_of
 from akgp.knowledge.readers.picture_cells import is_picture_path, locate_picture, picture_statements
 from akgp.knowledge.source_file import SourceFile
-from akgp.knowledge.spelling import ID_HEADING, NUMBER, relation_words
+from akgp.knowledge.spelling import ID_HEADING, POINTS_TO_AN_ENTITY, relation_words
 from akgp.knowledge.statements import ALIAS, CATALOGUED, ENTITY_LABEL, RELATION_LABEL, Statement, marked
 from akgp.tables import MappedTable, Row
 
@@ -29,12 +29,7 @@ LIST_LENGTH = 600  # characters
 _NOT_IN_RELATIONS = re.compile(r"(?<=[a-z])Label$|(?<=[a-zA-Z]{2})\.(?=[a-zA-Z]{2})")
 _HTML_TAG = re.compile(r"</?(p|div|span|br|ul|ol|li|b|i|em|strong|a|h\d|meta|img|table|tr|td)(\s[^<>]*)?/?>")
 _BETWEEN_IDS = re.compile(r"\s*;\s*|,\s+|(?<=\w),(?=[^\W\d])")
-_TOTALS = frozenset({"total", "totals", "grand total", "subtotal", "sum", "average", "mean"})
 _WORDS = re.compile(r"(?=.*[a-z])[^\W\d]+([ -][^\W\d]+)*")
-_POINTS_TO_A_ROW = re.compile(
-    r"\b(parent|child|children|replaces|replacement|successor|predecessor|related|similar|see also)\b"
-    r"|\b(by|to|with|of)( ids?)?$"
-)
 _LABELS_OF = {ENTITY_LABEL: "entit|node|qid", RELATION_LABEL: "relation|propert|predicate|pid"}
 
 
@@ -57,9 +52,6 @@ class EntityTable:
             id = short_id(self._mapped.get(row, "id"))
             name_column = next(filter(row.get, self._mapped.columns.get("name", ())), None)
             name = row.get(name_column)
-            if self._is_catalogue and _is_total(row):
-                self._file.leave_out("rows of totals", f"row {row.number}")
-                continue
             if self._is_catalogue:
                 entity = self._listed(row, id, name)
                 yield entity, CATALOGUED, "", row.number
@@ -86,17 +78,16 @@ class EntityTable:
         file.columns += [(role, column) for role in named for column in roles.get(role, ())]
         for column in self._relations():
             words = relation_words(self._relation(column))
-            if column in roles.get("link", ()) or _POINTS_TO_A_ROW.search(words):
+            if column in roles.get("link", ()) or POINTS_TO_AN_ENTITY.search(words):
                 file.links.add(words)
         if relations := [relation_words(self._relation(column)) for column in self._relations()]:
             file.note(
                 f"Each other column is a relation: {textwrap.shorten('; '.join(relations), LIST_LENGTH)}."
             )
-        in_words = all(map(_WORDS.fullmatch, cells_of(self._table, self._mapped.column("id") or "")))
+        in_words = all(map(_WORDS.fullmatch, self._table.cells_of(self._mapped.column("id"))))
         if self._is_catalogue and not in_words and "name" not in {*roles, *self._mapped.stated}:
             file.note("No column was taken for names. If one holds them, pass --column name=COLUMN.")
-        if ignored := roles.get("ignore", ()):
-            self._table.left_out.append(f"the column{'s' * (len(ignored) > 1)} {', '.join(ignored)}")
+        self._table.leave_out(ignored := roles.get("ignore", ()))
         for column in {"label", "_labels"}.intersection(ignored):
             file.note(f"To keep the types of its nodes as facts, pass --column type={column}.")
 
@@ -172,7 +163,7 @@ class EntityTable:
 
     @cached_property
     def _id_shapes(self) -> set[str]:
-        ids = cells_of(self._table, self._mapped.column("id") or "")
+        ids = self._table.cells_of(self._mapped.column("id"))
         return {shape_of(id) for id in ids if not id.isdecimal()}
 
     def _fact(self, row: Row, entity: str, column: str, value: str) -> Iterator[Statement]:
@@ -202,16 +193,10 @@ def _without_html(text: str) -> str:
     return " ".join(html.unescape(_HTML_TAG.sub(" ", text)).split()) if _HTML_TAG.search(text) else text
 
 
-def _is_total(row: Row) -> bool:
-    """A spreadsheet's sum of the rows above: one such word, and numbers."""
-    words = (cell for cell in row.cells.values() if cell and not re.match(NUMBER, cell))
-    return next(words, "").lower().rstrip(":") in _TOTALS and next(words, None) is None
-
-
 def _label_columns(mapped: MappedTable) -> dict[str, str]:
     """A query's result pairs each entity's address with its label, as in `country` and `countryLabel`."""
     table = mapped.table
     pairs = ((column, table.find(f"{column}Label")) for column in mapped.unused)
     return {
-        column: label for column, label in pairs if label and any(map(is_address, cells_of(table, column)))
+        column: label for column, label in pairs if label and any(map(is_address, table.cells_of(column)))
     }

@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 
 from akgp.errors import InputError
-from akgp.knowledge.readers import headless
+from akgp.knowledge.readers import headerless
 from akgp.knowledge.readers.graph_roles import (
     DESCRIPTION,
     ENDS,
@@ -19,7 +19,6 @@ from akgp.knowledge.readers.graph_roles import (
     options_for,
     take_options,
 )
-from akgp.knowledge.readers.key_columns import cells_of
 from akgp.knowledge.readers.linked_data import is_address
 from akgp.knowledge.readers.picture_cells import holds_pictures
 from akgp.knowledge.source_file import SourceFile
@@ -51,7 +50,7 @@ def holds_facts(file: SourceFile, table: Table) -> bool:
     given = set(map(bare, options))
     if own := {bare(role) for role in options if ":" in role}:
         return not own & {ID.name, NAME.name}
-    if headless.is_headless(table):
+    if headerless.is_headerless(table):
         return len(table.columns) > 2
     if {HEAD.name, TAIL.name} <= given:
         return True
@@ -77,8 +76,8 @@ def holds_facts(file: SourceFile, table: Table) -> bool:
 def map_facts(file: SourceFile, table: Table) -> MappedTable:
     given = take_options(file, table, FACT_ROLES)
     stated = dict(given)
-    if headless.is_headless(table):
-        return map_columns(table, FACT_ROLES, (*given, *headless.fact_columns(file, table, stated).items()))
+    if headerless.is_headerless(table):
+        return map_columns(table, FACT_ROLES, (*given, *headerless.fact_columns(file, table, stated).items()))
     relations = _relation_columns(table) or _edge_types(table)
     roles = [replace(role, other_names=relations) if role is RELATION else role for role in FACT_ROLES]
     layouts = (*([KGTK] if relations == ("label",) else []), *LAYOUTS, *_values_by_row(table))
@@ -106,7 +105,7 @@ def id_and_name(table: Table, column: str) -> tuple[str, str | None]:
         return id, column
     base = re.sub(r"(?<=[^_.])[_.]?(id|uri)$", "", column)
     name = table.find(*(base + suffix for suffix in NAME_SUFFIXES), *([base] if base != column else []))
-    cells = cells_of(table, column)
+    cells = table.cells_of(column)
     coded = (
         any(map(is_address, cells)) or sum(bool(re.search(r"\d", cell)) for cell in cells) >= len(cells) / 2
     )
@@ -159,7 +158,7 @@ def _words_besides(table: Table, *columns: str) -> list[str]:
         for column in table.columns
         if column not in taken
         and not _BOOKKEEPING.fullmatch(column)
-        and not all(re.match(NUMBER, cell) for cell in cells_of(table, column))
+        and not all(re.match(NUMBER, cell) for cell in table.cells_of(column))
     ]
 
 

@@ -33,8 +33,7 @@ def statements(file: SourceFile, mapped: MappedTable) -> Iterator[Statement]:
     file.read_as = " ".join(filter(None, (mapped.layout, "facts")))
     file.columns += [*ids.items(), *((f"{part} name", name) for part, name in names.items())]
     file.columns += [(role, c) for role, held in mapped.columns.items() for c in held if role not in PARTS]
-    if unused := [column for column in mapped.unused if column not in (*ids.values(), *names.values())]:
-        table.left_out.append(f"the column{'s' * (len(unused) > 1)} {', '.join(unused)}")
+    table.leave_out([column for column in mapped.unused if column not in (*ids.values(), *names.values())])
     if "relation" not in ids:
         file.note(f"No column holds a relation, so each row joins its ends by {RELATED_TO!r}.")
 

@@ -13,16 +13,8 @@ ENDS = (  # names that belong together: beside `entity` and `value`, `source` is
     *(("s", "o"), ("h", "t")),
 )
 RELATION_NAMES = (
-    "relation",
-    "predicate",
-    "relationship",
-    "property",
-    "attribute",
-    "rel",
-    "prop",
-    "edge",
-    "p",
-    "r",
+    *("relation", "predicate"),  # these outrank the others
+    *("relationship", "property", "attribute", "rel", "prop", "edge", "p", "r"),
 )
 
 HEAD = Role("head", tuple(head for head, _ in ENDS), required=True, shared=True)
@@ -51,19 +43,22 @@ def bare(role: str) -> str:
     return column_name(role.rpartition(":")[2])
 
 
+def options_of(file: SourceFile, *roles: str) -> list[tuple[str, str]]:
+    """The graph's options for these roles, less those that name another file."""
+    options = ((role, column) for role, column in file.config.columns if bare(role) in roles)
+    return [(role, column) for role, column in options if ":" not in role or names_file(role, file.path)]
+
+
 def options_for(file: SourceFile, table: Table, roles: Sequence[Role]) -> Columns:
     """An option that names no file applies to each table that has its column.
 
     One that names the file applies even without, so that the mistake is reported, unless the file has sheets.
     """
-    names = {role.name for role in roles}
     whole_file = not table.sheet
     return tuple(
         (role, column)
-        for role, column in file.config.columns
-        if bare(role) in names
-        and (":" not in role or names_file(role, file.path))
-        and (not column or table.find(column) or (":" in role and whole_file))
+        for role, column in options_of(file, *(each.name for each in roles))
+        if not column or table.find(column) or (":" in role and whole_file)
     )
 
 
@@ -76,10 +71,6 @@ def take_options(file: SourceFile, table: Table, roles: Sequence[Role]) -> Colum
 
 def take_relations(file: SourceFile, role: Role) -> set[str]:
     """The relations that the user gives a role. A table of facts has no column for them to be checked by."""
-    options = {
-        (name, relation)
-        for name, relation in file.config.columns
-        if bare(name) == role.name and (":" not in name or names_file(name, file.path))
-    }
+    options = options_of(file, role.name)
     file.options.update(options)
     return {relation_words(relation) for _, relation in options}

@@ -5,8 +5,7 @@ from collections.abc import Sequence
 
 from akgp.knowledge.readers.linked_data import is_address
 from akgp.knowledge.readers.picture_cells import PICTURE_HEADING
-from akgp.knowledge.resolver import is_quantity
-from akgp.knowledge.spelling import ID_HEADING, NUMBER, relation_words, subject_of_file
+from akgp.knowledge.spelling import ID_HEADING, NUMBER, is_quantity, relation_words, subject_of_file
 from akgp.phrases import singular
 from akgp.quantities import parse_quantity
 from akgp.tables import Table
@@ -25,15 +24,10 @@ _CODE = re.compile(r"\S*\d\S*")
 _DATE = re.compile(r"\d{4}([-/])\d\d\1\d\d(T.*)?|\d\d?([-/.])\d\d?\3\d\d(\d\d)?")
 
 
-def cells_of(table: Table, column: str) -> list[str]:
-    """The filled ones among a column's first cells."""
-    return [cell for row in table.sample if (cell := row.get(column))]
-
-
 def find_ids(table: Table, columns: Sequence[str], has_names: bool) -> str | None:
     """The first column of codes that tell the rows apart. Plain numbers count only in the leading column."""
     for column in columns:
-        cells, leads = cells_of(table, column), column == table.columns[0]
+        cells, leads = table.cells_of(column), column == table.columns[0]
         if leads and cells and all(map(is_address, cells)):
             return column
         # A leading id that is repeated by mistake is still the id, so that the mistake is reported.
@@ -66,7 +60,7 @@ def find_ids_by_names(table: Table, columns: Sequence[str], names: str) -> str |
     if len({row.get(names) for row in named}) == len(named):
         return None
     for column in columns:
-        cells, heading = set(cells_of(table, column)), relation_words(table.headings[column])
+        cells, heading = set(table.cells_of(column)), relation_words(table.headings[column])
         barcodes = all(cell.isdecimal() and len(cell) >= BARCODE_LENGTH for cell in cells)
         is_key = ID_HEADING.search(heading.replace(" ", "_")) and not PICTURE_HEADING.search(column)
         if len(cells) == len(named) and (barcodes or is_key):
@@ -82,7 +76,7 @@ def find_names(table: Table, columns: Sequence[str], ids: str | None) -> str | N
     # With one other column, or under a query's `itemLabel`, a name may have many rows.
     if not ids and (len(columns) == 1 or first.endswith("label") or _is_repeated_key(table, first)):
         return first
-    names = {column: set(filter(_is_name, cells_of(table, column))) for column in columns}
+    names = {column: set(filter(_is_name, table.cells_of(column))) for column in columns}
     subjects = {subject_of_file(table.path), singular(table.sheet.lower()), ID_HEADING.sub("", ids or "")}
     for column in filter(names.__getitem__, columns):
         if column.removesuffix("_name") in {*subjects, "entity", "key"} or _OWN_NAME.fullmatch(column):
@@ -98,7 +92,7 @@ def find_names(table: Table, columns: Sequence[str], ids: str | None) -> str | N
 
 def _is_repeated_key(table: Table, column: str) -> bool:
     """Whether a table has a row for each value that is known of a thing, as `sku,tag` has."""
-    cells = cells_of(table, column)
+    cells = table.cells_of(column)
     repeats = column == table.columns[0] and len(set(cells)) < len(cells)
     is_key = all(map(_is_code, cells)) and not ID_HEADING.search(column) and not _are_numbers(cells)
     return repeats and (len(table.columns) == 2 or is_key)

@@ -10,7 +10,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from akgp.errors import InputError
-from akgp.knowledge.readers.nested import Record, table_of
+from akgp.knowledge.readers.nested import Record, table_of_records
 from akgp.knowledge.source_file import SourceFile
 from akgp.tables import DELIMITED, format_of, read_table, read_tables
 from akgp.tables.header import MAX_ABOVE
@@ -38,9 +38,16 @@ def recognises(path: Path, start: str) -> bool:
 
 def parts(file: SourceFile) -> list[SourceFile]:
     records = list(_from_csv(file) if format_of(file.path) in DELIMITED else _from_json(file.path))
-    nodes = table_of(file.path, "nodes", (record for record in records if not record[1].get(START)), [ID])
-    edges = table_of(file.path, "edges", (record for record in records if record[1].get(START)), [START, END])
-    return file.parts([table for table in (nodes, edges) if table.sample] or [nodes])
+    return nodes_and_edges(file, records)
+
+
+def nodes_and_edges(file: SourceFile, records: list[Record]) -> list[SourceFile]:
+    """Nodes that have nothing but their ids say no more than the edges do."""
+    nodes = table_of_records(file.path, "nodes", (r for r in records if not r[1].get(START)), [ID])
+    edges = table_of_records(file.path, "edges", (r for r in records if r[1].get(START)), [START, END])
+    return file.parts(
+        [table for table in (nodes, edges) if table.sample and table.columns != (ID,)] or [nodes]
+    )
 
 
 def _from_csv(file: SourceFile) -> Iterator[Record]:

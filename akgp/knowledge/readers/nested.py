@@ -4,30 +4,27 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from akgp.tables import Row, Table, column_name
-from akgp.tables.reading import SAMPLE_ROWS
+from akgp.tables import Row, Table, column_name, table_of
 from akgp.tables.rows import cell_text, decoded
 
-WRAPPERS = frozenset(
-    {"properties", "attributes", "props", "attrs", "data", "fields"}
-)  # names that say nothing
+WRAPPERS = frozenset({"properties", "attributes", "props", "attrs", "data", "fields"})  # these say nothing
 MAX_DEPTH = 8
 NO_VALUE = frozenset({"n/a", "#n/a", "null", "nan", "\\n", "-", "--", "–", "—"})  # but `NA` is Namibia
 
-_FIELDS_OF_VALUES = (".name", ".label", ".title", ".value", ".src", ".url", ".file", ".path", ".id")
+_FIELDS_OF_VALUES = (".bytes", ".name", ".label", ".title", ".value", ".src", ".url", ".file", ".path", ".id")
 
 
 Record = tuple[int, dict[str, str]]  # a row's number, and its cells by heading
 
 
-def table_of(path: Path, sheet: str, records: Iterable[Record], first: Sequence[str] = ()) -> Table:
+def table_of_records(path: Path, sheet: str, records: Iterable[Record], first: Sequence[str] = ()) -> Table:
     """Its columns are `first`, and then those that any record fills."""
     headings, rows = {name: name for name in first}, []
     for number, cells in records:
         filled = {heading: cell for heading, cell in cells.items() if cell}
         headings |= {column_name(heading): heading for heading in filled}
         rows.append(Row(number, {column_name(heading): cell for heading, cell in filled.items()}))
-    return Table(path, headings, iter(rows), rows[:SAMPLE_ROWS], [], sheet)
+    return table_of(path, headings, rows, [], sheet)
 
 
 def unwrapped(table: Table) -> list[Table]:
@@ -36,7 +33,7 @@ def unwrapped(table: Table) -> list[Table]:
     if len(holding) != 1:
         return [table]
     return [
-        table_of(table.path, column, enumerate(objects, start=1))
+        table_of_records(table.path, column, enumerate(objects, start=1))
         for column, cell in holding[0].cells.items()
         if (objects := _objects(cell))
     ]
@@ -50,7 +47,7 @@ def with_node_places(tables: list[Table]) -> list[Table]:
 
     def numbered(table: Table) -> Table:
         records = ((row.number, {"id": str(row.number - 1), **row.cells}) for row in table.rows)
-        return table_of(table.path, table.sheet, records)
+        return table_of_records(table.path, table.sheet, records)
 
     def has_no_ids(table: Table) -> bool:
         return table.sheet == "nodes" and not any(column.endswith(("id", "key")) for column in table.columns)
@@ -79,6 +76,7 @@ def _objects(cell: str) -> list[dict[str, str]]:
 def flattened(table: Table) -> Table:
     """A row keeps its objects too, so that a path as the file has it still leads to its cell."""
     nested = {column for row in table.sample for column, cell in row.cells.items() if _is_object(cell)}
+    nested = {column for column in nested if not table.find(f"{column}.bytes")}  # Hugging Face's pictures
     if not nested:
         return table
     headings: dict[str, str] = {}  # goes on growing, since a later row may bring a new field

@@ -5,10 +5,13 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
+from akgp.errors import InputError
 from akgp.knowledge.readers.nested import NO_VALUE, value_of
 from akgp.knowledge.source_file import SourceFile
 from akgp.knowledge.statements import PICTURE, Statement
+from akgp.pictures.embedded import embedded
 from akgp.pictures.finding import SUFFIXES, find_picture, tidy_path
+from akgp.pictures.opening import open_picture
 from akgp.tables import Table
 
 PICTURE_FOLDERS = ("images", "img", "imgs", "photos", "pics", "pictures")
@@ -37,7 +40,7 @@ def holds_pictures(table: Table, column: str) -> bool:
     if PICTURE_HEADING.search(column):
         firsts = [cell for cell in firsts if not _NO_PICTURE.fullmatch(cell)]
         paths = sum(is_picture_path(cell) or bool(_WEB_ADDRESS.match(cell)) for cell in firsts)
-    return paths > len(firsts) / 2
+    return paths > len(firsts) / 2 or holds_embedded_pictures(table, column)
 
 
 def locate_picture(folder: Path, cell: str) -> Path | None:
@@ -49,6 +52,9 @@ def locate_picture(folder: Path, cell: str) -> Path | None:
 
 def picture_statements(file: SourceFile, entity: str, cell: str, row: int) -> Iterator[Statement]:
     """A missing picture is stated too, and is refused when the pictures are read."""
+    if data := embedded(cell):
+        yield entity, PICTURE, file.embedded.keep(data), row
+        return
     for name in filter(None, _BETWEEN_PATHS.sub("\\1\n", cell).split("\n")):
         if _WEB_ADDRESS.match(name):
             file.leave_out("pictures given by a web address, which are never downloaded", name[:80])
@@ -61,3 +67,12 @@ def picture_statements(file: SourceFile, entity: str, cell: str, row: int) -> It
         inside = sorted(path.glob("[!.]*")) if os.path.isdir(path) else []  # noqa: PTH112
         for picture in [each for each in inside if is_picture_path(each.name)] or [path]:
             yield entity, PICTURE, str(picture), row
+
+
+def holds_embedded_pictures(table: Table, column: str) -> bool:
+    """The first is opened, since a long hash is base64 too."""
+    items = (item for row in table.sample for item in row.get_list(column) if item)
+    try:
+        return bool((data := embedded(value_of(next(items, "")))) and open_picture(data))
+    except InputError:
+        return False

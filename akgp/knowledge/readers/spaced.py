@@ -5,7 +5,7 @@ from itertools import chain, islice
 from pathlib import Path
 
 from akgp.errors import InputError
-from akgp.tables import Row, Table, open_text
+from akgp.tables import Row, Table, numbered_columns, open_text, table_of
 from akgp.tables.reading import SAMPLE_ROWS
 
 WIDTHS = (2, 3)  # a name and its number, or a triple
@@ -23,7 +23,7 @@ def read_spaced(path: Path) -> Table | None:
         return None
     if width == 2 and not all(any(map(str.isdecimal, words)) for _, words in top):
         return None
-    columns = [str(place + 1) for place in range(width)]
+    columns = numbered_columns(width)
 
     def row(number: int, words: list[str]) -> Row:
         if len(words) != width:
@@ -33,9 +33,8 @@ def read_spaced(path: Path) -> Table | None:
             )
         return Row(number, dict(zip(columns, words, strict=True)))
 
-    sample = [row(*line) for line in top]
-    rows = chain(sample, (row(*line) for line in lines))
-    return Table(path, {column: column for column in columns}, rows, sample, [COUNT_OF_ROWS] * counted)
+    rows = (row(*line) for line in chain(top, lines))
+    return table_of(path, {column: column for column in columns}, rows, [COUNT_OF_ROWS] * counted)
 
 
 def _lines(path: Path) -> Iterator[tuple[int, list[str]]]:

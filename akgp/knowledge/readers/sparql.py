@@ -9,8 +9,7 @@ import pyoxigraph as rdf
 from akgp.errors import InputError
 from akgp.knowledge.readers.linked_data import in_language
 from akgp.knowledge.source_file import SourceFile
-from akgp.tables import Row, Table, column_name, open_text
-from akgp.tables.reading import SAMPLE_ROWS
+from akgp.tables import Row, column_name, open_text, table_of
 
 _SIGNS = (
     (
@@ -41,7 +40,7 @@ def parts(file: SourceFile) -> list[SourceFile]:
         raise InputError(
             f"{file.path} is not a valid SPARQL result: {error.msg}. Export it again."
         ) from error
-    return file.parts([Table(file.path, headings, iter(rows), rows[:SAMPLE_ROWS], left_out)])
+    return file.parts([table_of(file.path, headings, rows, left_out)])
 
 
 def _rows(

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import pyarrow as pa
+import pyoxigraph as rdf
 
 from akgp.errors import InputError
 from akgp.knowledge.readers import wikidata
@@ -20,14 +21,6 @@ _LABEL = "http://www.w3.org/2000/01/rdf-schema#label"
 _ALIAS = "http://www.w3.org/2004/02/skos/core#altLabel"
 _DESCRIPTION = "http://schema.org/description"
 
-_TRIPLE = re.compile(
-    r"""<[^>]*>\s*<(?P<predicate>[^>]*)>\s*
-    (?: <(?P<iri>[^>]*)> | _:\S+
-      | "(?P<text>(?:[^"\\]|\\[tbnrf"'\\]|\\u[0-9A-Fa-f]{4}|\\U00[01][0-9A-Fa-f]{5})*)"
-        (?: @(?P<language>[\w-]+) | \^\^<[^>]*?(?P<type>\w*)> )? )
-    \s*\.\s*(?:\#.*\s*)?""",
-    re.VERBOSE,
-)
 _DATE = re.compile(r"([+-]?\d+)-(\d\d)-(\d\d)")
 
 
@@ -53,42 +46,42 @@ def _scan(file: SourceFile, lines: Iterable[tuple[int, str]], wanted: set[str] |
         entity = line[len(_ENTITY) : line.find(">")]
         if (wanted is not None and entity not in wanted) or not line.startswith(_ENTITY):
             continue
-        if not (triple := _TRIPLE.fullmatch(line)):
-            raise InputError(f"{file.path}, row {row}: not an N-Triples statement. Download the dump again.")
-        predicate = triple["predicate"]
+        try:
+            [triple] = rdf.parse(line, rdf.RdfFormat.N_TRIPLES, lenient=True)
+        except (SyntaxError, ValueError) as error:
+            raise InputError(
+                f"{file.path}, row {row}: not an N-Triples statement. Download the dump again."
+            ) from error
+        predicate, term = triple.predicate.value, triple.object
+        text, tag = getattr(term, "value", ""), getattr(term, "language", None)
         if predicate.startswith(_PROPERTY):
-            if tail := _value(triple, language):
+            if tail := text if tag == language else _value(term):
                 yield entity, predicate.removeprefix(_PROPERTY), tail, row
             else:
                 file.leave_out(wikidata.OTHER_VALUES)
-        elif predicate == _DESCRIPTION and triple["language"] == language:
-            yield from wikidata.description_statements(entity, _text(triple), row)
-        elif predicate == _ALIAS and triple["language"] in (language, wikidata.ANY_LANGUAGE):
-            yield entity, ALIAS, _text(triple), row
-        elif predicate == _LABEL and triple["language"] == language:
+        elif predicate == _DESCRIPTION and tag == language:
+            yield from wikidata.description_statements(entity, text, row)
+        elif predicate == _ALIAS and tag in (language, wikidata.ANY_LANGUAGE):
+            yield entity, ALIAS, text, row
+        elif predicate == _LABEL and tag == language:
             labelled = entity
-            yield from wikidata.label_statements(entity, _text(triple), row)
-        elif predicate == _LABEL and triple["language"] == wikidata.ANY_LANGUAGE and entity != labelled:
-            yield from wikidata.label_statements(entity, _text(triple), row)
-        elif not triple["language"]:
+            yield from wikidata.label_statements(entity, text, row)
+        elif predicate == _LABEL and tag == wikidata.ANY_LANGUAGE and entity != labelled:
+            yield from wikidata.label_statements(entity, text, row)
+        elif not tag:
             file.leave_out("triples that are not direct statements")
 
 
-def _text(triple: re.Match[str]) -> str:
-    return triple["text"].encode("latin-1", "backslashreplace").decode("unicode_escape")
-
-
-def _value(triple: re.Match[str], language: str) -> str | None:
-    if triple["iri"]:
-        entity = triple["iri"].removeprefix(_ENTITY[1:])
+def _value(term: object) -> str | None:
+    """An entity's id, a number or a date."""
+    if isinstance(term, rdf.NamedNode):
+        entity = term.value.removeprefix(_ENTITY[1:])
         return entity if wikidata.ID.fullmatch(entity) else None
-    if triple["language"] == language:
-        return _text(triple)
-    if triple["type"] == "decimal":
-        return triple["text"].removeprefix("+")
-    if triple["type"] == "dateTime" and (date := _DATE.match(triple["text"])):
+    if not isinstance(term, rdf.Literal):
+        return None
+    if term.datatype.value.endswith("#dateTime") and (date := _DATE.match(term.value)):
         year, month, day = map(int, date.groups())
         year -= year <= 0  # RDF has a year 0
         # This dump has no precisions, and writes a bare year as its 1 January.
         return date_words(year, month, day, YEAR if month == day == 1 else DAY)
-    return None
+    return term.value.removeprefix("+") if term.datatype.value.endswith("#decimal") else None

@@ -1,11 +1,15 @@
 import json
 
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 
 from akgp.errors import InputError
 from akgp.hashing import hash_bytes
+from akgp.knowledge.config import GraphConfig
 from akgp.knowledge.entity import Entity
 from akgp.knowledge.fact import DESCRIBED_AS
+from akgp.knowledge.sources import files_of
 from tests.knowledge.sources import account, build, build_files, facts_by_id, facts_of, picture
 
 PICTURES = {f"img/{shade}.png": picture(shade) for shade in range(3)}
@@ -111,7 +115,33 @@ def test_rows_with_nothing_else_to_tell_them_apart_are_known_by_their_pictures(t
 def test_a_row_of_totals_is_no_entity(tmp_path):
     snapshot = catalogue(tmp_path, "name,stock\nbolt,4\nnut,5\nTotal,9\n")
     assert facts_of(snapshot) == {("bolt", "stock", "4"), ("nut", "stock", "5")}
-    assert "rows of totals: 1 (the first: row 4)" in account(snapshot)
+    assert "row 4, which holds totals" in account(snapshot)
+
+
+def test_a_row_of_units_joins_the_headings(tmp_path):
+    snapshot = catalogue(tmp_path, "name,length,pH,RoHS\n,cm,-,\nbolt,4,7,yes\n")
+    assert facts_of(snapshot) == {("bolt", "length (cm)", "4"), ("bolt", "ph", "7"), ("bolt", "rohs", "yes")}
+
+
+def test_years_that_are_all_ids_too_are_refused_until_the_user_says(tmp_path):
+    text = "id,name,opened\n" + "".join(f"{id},hall {id},1950\n" for id in range(1900, 2000))
+    with pytest.raises(InputError, match="under opened may be amounts or the ids"):
+        catalogue(tmp_path, text)
+    assert {fact.tail for fact in facts_of(catalogue(tmp_path, text, column=["number=opened"]))} == {"1950"}
+
+
+@pytest.mark.parametrize(
+    "stored",
+    [bytes, lambda data: {"bytes": data, "path": "a.png"}, lambda data: [{"bytes": data, "path": None}]],
+    ids=["bytes", "Hugging Face", "lists"],
+)
+def test_pictures_may_be_held_in_the_table(tmp_path, stored):
+    columns = {"name": ["ant", "jay"], "sum": ["ab" * 32] * 2, "view": [stored(picture(n)) for n in (0, 1)]}
+    pq.write_table(pa.table(columns), path := tmp_path / "a.parquet")
+    snapshot = build(tmp_path, path)
+    [name] = snapshot.entity(snapshot.index_of("jay")).pictures
+    assert (snapshot.picture_bytes(name), snapshot.relations) == (picture(1), ["sum"])
+    assert files_of(GraphConfig(sources=[path])) == [path]
 
 
 def test_nested_fields_are_columns(tmp_path):

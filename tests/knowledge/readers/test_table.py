@@ -72,6 +72,10 @@ def test_parquet(tmp_path):
         ({"facts_tsv": "dog\tis\tpet\ncat\tis\tpet\t0.5\n"}, "row 2: 4 cells"),
         ({"facts_txt": "2\n0 1 0\n1 0 0\n"}, "starts with a count.*relation=3"),
         ({"facts_txt": "herons eat eels\npuffins nest on cliffs\n"}, "has only one column"),
+        (
+            {"facts_json": '[["Animal", "Verb", "Food"], ["heron", "eats", "eel"]]'},
+            "does not look like a fact",
+        ),
         ({"facts_csv": "head,relation,tail\n"}, "gives no facts"),
         ({"facts_csv": "head,relation,tail,negated\nx,r,y,maybe\n"}, "row 2: negated is 'maybe'"),
     ],
@@ -100,6 +104,7 @@ def test_entities_that_share_a_label_stay_apart_and_the_most_used_joins_other_so
     tails = {}
     for head, _, tail in snapshot.triples.tolist():
         tails.setdefault((head, snapshot.labels[head]), set()).add(snapshot.labels[tail])
+    assert "stand for the id with the most facts: 1 (the first: 'georgia')" in account(snapshot)
     assert [(label, found) for (_, label), found in tails.items()] == [
         ("Georgia", {"Atlanta"}),
         ("Georgia", {"Tbilisi", "Asia", "wine"}),
@@ -182,6 +187,9 @@ NESTED = [
             )
         },
         {"a_json": json.dumps(NESTED)},
+        {"a_json": json.dumps(sorted(BIRDS))},
+        {"a_json": json.dumps({"model": "x", "triples": sorted(BIRDS)}, indent=1)},
+        {"a_jsonl": '["from", "to", "relation"]\n["heron", "eel", "eats"]\n["puffin", "sprat", "eats"]'},
     ],
     ids=[
         "title",
@@ -201,6 +209,9 @@ NESTED = [
         "node-link JSON",
         "Cytoscape",
         "nested ends",
+        "JSON lists",
+        "JSON lists under a name",
+        "JSON lists under a header",
     ],
 )
 def test_layouts_that_need_no_option(tmp_path, files):
@@ -217,6 +228,7 @@ RELATION_LAST = "".join(f"bird {c}\tfish {c}\teats\n" for c in "bcdefgh")
         ({"a_tsv": "animal\tverb\tfood\nheron\teats\teel\n"}, ("heron", "eats", "eel")),
         ({"a_csv": "Tier,Tut,Was\nb1,eats,f1\nb2,eats,f2\n"}, ("b1", "eats", "f1")),
         ({"a_txt": RELATION_LAST}, ("bird b", "eats", "fish b")),
+        ({"a_txt": "".join(f"eats\tbird {c}\tfish {c}\n" for c in "bcde")}, ("bird b", "eats", "fish b")),
         ({"a_csv": "source,target,how\nheron,eel,eats\n"}, ("heron", "eats", "eel")),
         ({"a_csv": "source,target,type,label\nheron,eel,eats,daily\n"}, ("heron", "eats", "eel")),
     ],
@@ -228,6 +240,30 @@ def test_a_table_with_two_readings_is_refused_with_the_option_that_settles_it(tm
     facts = facts_of(build_files(tmp_path, column=shlex.split(" ".join(options)), **files))
     assert fact in facts
     assert {relation for _, relation, _ in facts} == {"eats"}
+
+
+@pytest.mark.parametrize("order", [(0, 1, 2), (0, 2, 1), (1, 0, 2)], ids=["second", "last", "first"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "heron,nests in,reeds;heron,eats,eel;puffin,nests in,burrow;puffin,eats,sprat;tern,eats,eel",
+        "heron,eats,pike;pike,eats,perch;perch,eats,roach;otter,hunts,pike",
+    ],
+    ids=["by wording", "by shared entities"],
+)
+def test_with_no_header_the_relations_are_found_in_any_column(tmp_path, order, text):
+    facts = {tuple(fact.split(",")) for fact in text.split(";")}
+    rows = "".join("\t".join(fact[place] for place in order) + "\n" for fact in sorted(facts))
+    assert facts_of(build_files(tmp_path, a_tsv=rows)) == facts
+
+
+def test_many_facts_about_one_name_leave_no_doubt_of_the_order(tmp_path):
+    rows = "".join(f"Anvil\t{relation}\t{relation} 1\n" for relation in ("finish", "maker", "use", "shelf"))
+    assert build_files(tmp_path, a_tsv=rows).relations == ["finish", "maker", "shelf", "use"]
+
+
+def test_a_fact_between_ids_is_not_taken_for_the_numbers_of_its_columns(tmp_path):
+    assert ("1", "2", "3") in facts_of(build_files(tmp_path, a_tsv="0\t2\t1\n1\t2\t3\n"))
 
 
 def test_a_label_that_many_ids_share_is_not_taken_for_their_name(tmp_path):
@@ -272,14 +308,15 @@ def test_a_number_is_an_id_only_in_a_relation_between_entities(tmp_path):
     assert ("otter", "legs", "sprat") in facts_of(build_files(tmp_path, column=["link=legs"], **files))
 
 
-def test_numbers_that_were_taken_for_ids_are_said_to_be(tmp_path):
-    files = {"nodes_csv": NODES, "edges_tsv": "1\teats\t2\n3\teats\t4\n1\tlegs\t2\n"}
-    assert "Under eats, legs, numbers that are also ids were read as ids" in account(
+@pytest.mark.parametrize("more", ["3\twings\t2\n", "3\tbeak\tred\n"], ids=["like counts", "beside values"])
+def test_numbers_that_may_be_ids_or_amounts_are_refused_until_the_user_says(tmp_path, more):
+    files = {"nodes_csv": NODES, "edges_tsv": f"1\teats\t2\n3\teats\t4\n1\twings\t2\n{more}"}
+    with pytest.raises(InputError, match=r"under wings may be amounts .* --column link=wings"):
         build_files(tmp_path, **files)
-    )
-    assert facts_of(build_files(tmp_path, column=["number=legs"], **files)) == BIRDS | {
-        ("heron", "legs", "2")
-    }
+    assert ("heron", "wings", "eel") in facts_of(build_files(tmp_path, column=["link=wings"], **files))
+    snapshot = build_files(tmp_path, column=["number=wings"], **files)
+    assert BIRDS | {("heron", "wings", "2")} <= facts_of(snapshot)
+    assert "Under eats, numbers that are also ids were read as ids" in account(snapshot)
 
 
 def test_ids_that_no_model_can_read_are_noted(tmp_path):

@@ -4,19 +4,27 @@ import re
 import shlex
 from collections import Counter
 from collections.abc import Collection, Sequence
-from dataclasses import replace
 from itertools import islice
 
 from akgp.columns import for_file
 from akgp.errors import InputError
+from akgp.knowledge.readers.column_order import COLUMNS, relation_column
 from akgp.knowledge.readers.graph_roles import RELATION, RELATION_NAMES, bare
 from akgp.knowledge.readers.spaced import COUNT_OF_ROWS, read_spaced
 from akgp.knowledge.source_file import SourceFile
-from akgp.tables import Table, advice, column_name, format_of, header_position, read_records, read_table
+from akgp.tables import (
+    Table,
+    advice,
+    column_name,
+    format_of,
+    header_position,
+    numbered_columns,
+    read_headerless,
+    read_records,
+)
 from akgp.tables.reading import SAMPLE_ROWS
 
 WORDS_FOR_RELATIONS = frozenset({*RELATION_NAMES, "verb", "link", "connection", "action", "relation_type"})
-ROWS_TO_JUDGE = 4  # of fewer, the order of the columns cannot be doubted
 ROWS_TO_JUDGE_A_HEADER = 10
 
 _DIGIT = re.compile(r"\d")
@@ -26,25 +34,30 @@ _TRUTHS = frozenset({"1", "0", "-1", "true", "false"})
 Records = Sequence[Sequence[str]]
 
 
-def read_headless(file: SourceFile, known: Collection[str]) -> Table | None:
+def table_without_header(file: SourceFile, known: Collection[str]) -> Table | None:
     """The table of a delimited file, if it has no header."""
-    numbered = [(number, _trimmed(cells)) for number, cells in islice(read_records(file.path), SAMPLE_ROWS)]
-    undivided = sum(len(cells) == 1 for _, cells in numbered) > len(numbered) / 2
+    records = [_trimmed(cells) for _, cells in islice(read_records(file.path), SAMPLE_ROWS)]
+    undivided = sum(len(cells) == 1 for cells in records) > len(records) / 2
     if undivided and format_of(file.path) != ".csv" and (spaced := read_spaced(file.path)):
         return spaced
-    above = numbered[: header_position([cells for _, cells in numbered], known)]
-    records = [cells for _, cells in numbered[len(above) :]]
-    if not records or not _lacks_header(file, records, known):
+    titles = header_position(records, known)
+    if not records or not _lacks_header(file, records[titles:], known):
         return None
-    table = read_table(file.path, [str(place + 1) for place in range(len(records[0]))])
-    table.left_out.extend(
-        f"row {number}, above the table: {' '.join(cells)[:60]!r}" for number, cells in above
-    )
-    return replace(table, rows=islice(table.rows, len(above), None), sample=table.sample[len(above) :])
+    return read_headerless(file.path, numbered_columns(len(records[titles])), titles)
 
 
-def is_headless(table: Table) -> bool:
-    return table.columns == tuple(str(place + 1) for place in range(len(table.columns)))
+def check_lists(file: SourceFile, table: Table, known: Collection[str]) -> None:
+    """JSON's rows may be lists, whose first must then be a fact like the others."""
+    records = [list(row.cells.values()) for row in table.sample]
+    if not _lacks_header(file, records, known):
+        raise InputError(
+            f"{file.path} has lists for rows, and the first does not look like a fact. If it is one, pass "
+            f"{how_to_map(file.path.name, table.columns)}. If it is a header, write head, relation and tail."
+        )
+
+
+def is_headerless(table: Table) -> bool:
+    return table.columns == numbered_columns(len(table.columns))
 
 
 def fact_columns(file: SourceFile, table: Table, given: dict[str, str]) -> dict[str, str]:
@@ -59,8 +72,9 @@ def fact_columns(file: SourceFile, table: Table, given: dict[str, str]) -> dict[
             )
         file.note("It was read in OpenKE's order: head, tail, relation. If not, pass --column relation=2.")
         roles = ["head", "tail", "relation"]
-    elif len(roles) == 3 and len(free) >= 3:
-        _check_order(file, table)
+    elif len(roles) == 3 and tuple(free[:3]) == COLUMNS:
+        roles = ["head", "tail"]
+        roles.insert(free.index(relation_column(file, table.sample)), "relation")
     columns = dict(zip(roles, free, strict=False))
     if len(free) == len(roles) + 1 and {row.get(free[-1]).lower() for row in table.sample} <= _TRUTHS:
         columns["holds"] = free[-1]
@@ -129,15 +143,3 @@ def _looks_like_a_header(first: Sequence[str], others: Records) -> bool:
     names_values = first[1].islower() and len(relations) > 1 and all(name[:1].isupper() for name in relations)
     only_one_alone = len(others) >= ROWS_TO_JUDGE_A_HEADER and min(relations.values(), default=0) > 1
     return capitalised or names_values or only_one_alone or column_name(first[1]) in WORDS_FOR_RELATIONS
-
-
-def _check_order(file: SourceFile, table: Table) -> None:
-    """Relations are few and recur. Many benchmarks put them last."""
-    rows = len(table.sample)
-    middle, last = (len({row.get(column) for row in table.sample}) for column in "23")
-    if rows >= ROWS_TO_JUDGE and middle > 2 * last and middle > rows / 4:
-        raise InputError(
-            f"{file.path} has no header, and its second column has {middle} different values where its third "
-            f"has {last}, so the relation may come last. If it does not, give 2 in place of 3: "
-            f"{advice(file.path, RELATION, '3')}"
-        )

@@ -6,17 +6,25 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from akgp.columns import names_file
 from akgp.errors import InputError
 from akgp.knowledge.readers import entity_columns, fact_table
 from akgp.knowledge.readers.entity_table import EntityTable
 from akgp.knowledge.readers.fact_columns import holds_facts, map_facts
-from akgp.knowledge.readers.graph_roles import HEAD, LINK, NUMBERS, RELATION_NAMES, TAIL, bare, take_relations
-from akgp.knowledge.readers.headless import read_headless
+from akgp.knowledge.readers.graph_roles import (
+    HEAD,
+    LINK,
+    NUMBERS,
+    RELATION_NAMES,
+    TAIL,
+    options_of,
+    take_relations,
+)
+from akgp.knowledge.readers.headerless import check_lists, is_headerless, table_without_header
 from akgp.knowledge.readers.nested import flattened, unwrapped, with_node_places
 from akgp.knowledge.source_file import SourceFile
 from akgp.knowledge.statements import batches
 from akgp.tables import DELIMITED, SUFFIXES, Table, column_name, format_of, read_tables
+from akgp.tables.files import JSON_FORMATS
 
 KNOWN_COLUMNS = (
     *(*HEAD.other_names, *RELATION_NAMES, *TAIL.other_names, "head_id", "relation_id", "tail_id"),
@@ -34,9 +42,12 @@ def recognises(path: Path, start: str) -> bool:
 
 def parts(file: SourceFile) -> list[SourceFile]:
     """Every sheet of a workbook is read, and every list of a JSON document."""
-    if format_of(file.path) in DELIMITED and (table := read_headless(file, KNOWN_COLUMNS)):
+    if format_of(file.path) in DELIMITED and (table := table_without_header(file, KNOWN_COLUMNS)):
         return file.parts([table])
     tables = [inner for table in read_tables(file.path, known=KNOWN_COLUMNS) for inner in unwrapped(table)]
+    if format_of(file.path) in JSON_FORMATS:
+        for lists in filter(is_headerless, tables):
+            check_lists(file, lists, KNOWN_COLUMNS)
     if format_of(file.path) == ".json":
         tables = with_node_places(tables)
     chosen = (
@@ -62,14 +73,13 @@ def read(file: SourceFile) -> Iterator[pa.Table]:
 def _chosen(file: SourceFile, tables: list[Table]) -> list[Table]:
     """The sheets that the user names."""
     chosen = []
-    for role, sheet in file.config.columns:
-        if bare(role) == "sheet" and (":" not in role or names_file(role, file.path)):
-            if found := [table for table in tables if column_name(table.sheet) == column_name(sheet)]:
-                file.options.add((role, sheet))
-            elif ":" in role:
-                sheets = ", ".join(table.sheet for table in tables)
-                raise InputError(f"{file.path} has no sheet {sheet!r}. Choose from: {sheets[:200]}.")
-            chosen += found
+    for role, sheet in options_of(file, "sheet"):
+        if found := [table for table in tables if column_name(table.sheet) == column_name(sheet)]:
+            file.options.add((role, sheet))
+        elif ":" in role:
+            sheets = ", ".join(table.sheet for table in tables)
+            raise InputError(f"{file.path} has no sheet {sheet!r}. Choose from: {sheets[:200]}.")
+        chosen += found
     return chosen
 
 
