@@ -1,5 +1,6 @@
 """Applies the fixes that a team has accepted. They are one more source, which outranks the others."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -10,7 +11,7 @@ from akgp.fixes import Fixes
 from akgp.knowledge.file_graph import FileGraph, identities, nodes_among
 from akgp.knowledge.readers.entity_table import SEPARATOR
 from akgp.knowledge.register import Register
-from akgp.knowledge.spelling import NUMBER, relation_words
+from akgp.knowledge.spelling import NUMBER, label_keys, name_keys, relation_words, tidy
 from akgp.knowledge.statements import (
     MOST,
     PICTURE,
@@ -21,6 +22,7 @@ from akgp.knowledge.statements import (
     distinct,
     mark_all,
     places,
+    unmark_all,
     with_column,
 )
 
@@ -42,6 +44,10 @@ def apply_fixes(fixes: Fixes, fixed: FileGraph, others: Sequence[FileGraph], reg
     tables = [other.statements for other in others]
     fixed.replace(_resolved(fixed.statements, tables, register))
     fixed.keep(nodes_among(column(fixed.statements, "head"), tables), "fixes about entities that are gone")
+    fixed.keep(
+        ~_overtaken(fixes, fixed.statements, tables, register),
+        "fixes of values that the sources have changed since, and so now decide",
+    )
     facts = fixed.statements.filter(~are_terms(fixed.statements))
     replacing = facts.filter(
         np.array([fixes.facts[row - 1].replace for row in facts["row"].to_pylist()], bool)
@@ -50,6 +56,28 @@ def apply_fixes(fixes: Fixes, fixed: FileGraph, others: Sequence[FileGraph], reg
         stale = _of_relations(other.statements, replacing["relation"].to_pylist())
         stale[stale] = places(_slots(other.statements.filter(stale)), _slots(replacing)) >= 0
         other.keep(~stale, "facts that an accepted fix replaces")
+
+
+def _overtaken(fixes: Fixes, fixed: pa.Table, tables: Sequence[pa.Table], register: Register) -> np.ndarray:
+    """Which statements of the fixes are about a value that is no longer the one that they replaced."""
+    is_fact = ~are_terms(fixed)
+    facts = fixed.filter(is_fact)
+    slots, given = _slots(facts), defaultdict[str, set[str]](set)
+    for table in tables:
+        rivals = table.filter(_of_relations(table, facts["relation"].to_pylist()))
+        rivals = rivals.filter(places(_slots(rivals), slots) >= 0)
+        tails = column(rivals, "tail")
+        named = register.keys.take(pc.index_in(tails, register.cells))
+        keys = pc.coalesce(named, label_keys(tidy(unmark_all(tails))))
+        for slot, key in zip(_slots(rivals).to_pylist(), keys.to_pylist(), strict=True):
+            given[slot].add(key)
+    replaced = (fixes.facts[row - 1].was for row in facts["row"].to_pylist())
+    overtaken = np.zeros(len(fixed), bool)
+    overtaken[is_fact] = [
+        was is not None and not given[slot].issubset(name_keys(was))
+        for slot, was in zip(slots.to_pylist(), replaced, strict=True)
+    ]
+    return overtaken
 
 
 def _resolved(fixes: pa.Table, tables: Sequence[pa.Table], register: Register) -> pa.Table:

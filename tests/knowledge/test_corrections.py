@@ -1,3 +1,5 @@
+import pytest
+
 from akgp.fixes import FIX_PICTURES, FactFix, Fixes, PictureFix
 from akgp.hashing import hash_bytes
 from tests.knowledge.sources import account, build_files, facts_by_id, picture, spreadsheet
@@ -51,3 +53,22 @@ def test_a_fix_adds_a_reference_picture(tmp_path):
     (tmp_path / FIX_PICTURES / f"{name}.png").write_bytes(picture(5))
     snapshot = fixed(tmp_path, pictures=[PictureFix(graph="g", entity="2", picture=name)])
     assert snapshot.pictures == {snapshot.index_of("2"): (name,)}
+
+
+@pytest.mark.parametrize(
+    ("entity", "relation", "was", "expected"),
+    [
+        ("1", "made in", ["Chad", "Peru"], {"fiji"}),
+        ("1", "made in", ["Peru", "Chad", "Mali"], {"fiji"}),
+        ("1", "made in", ["Peru", "Mali"], {"peru", "chad"}),
+        ("1", "goes with", ["Saw"], {"fiji"}),
+        ("1", "goes with", ["Oman"], {"2"}),
+        ("3", "made in", [], {"fiji"}),
+        ("2", "made in", [], {"peru"}),
+    ],
+)
+def test_a_fix_gives_way_once_the_sources_have_a_newer_value(tmp_path, entity, relation, was, expected):
+    fix = FactFix(graph="g", entity=entity, relation=relation, value="Fiji", was=was)
+    snapshot = build_files(tmp_path, FILES, fixes=Fixes(root=tmp_path, facts=[fix]))
+    assert values(snapshot, entity, relation) == expected
+    assert ("the sources have changed since" in account(snapshot)) == (expected != {"fiji"})
