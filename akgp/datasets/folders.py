@@ -20,12 +20,12 @@ ANSWER_LIKE = re.compile(r"(direct_|correct_)?(answer|label|caption)s?(_?\d+)?")
 
 
 @dataclass(frozen=True)
-class Folder:
+class QuestionFolder:
     tables: list[MappedTable]
     left_out: list[str]
 
 
-def read_folder(root: Path, columns: Columns) -> Folder:
+def read_folder(root: Path, columns: Columns) -> QuestionFolder:
     files = [Path(file).relative_to(root) for file in files_below(root)]
     pictures = [file for file in files if file.suffix.lower() in finding.SUFFIXES]
     others = [file for file in files if file.suffix.lower() not in finding.SUFFIXES]
@@ -53,7 +53,7 @@ def read_folder(root: Path, columns: Columns) -> Folder:
         for file in others
         if file not in tables
     ]
-    return Folder(list(tables.values()) or [_by_class(root, pictures)], left_out)
+    return QuestionFolder(list(tables.values()) or [_by_class(root, pictures)], left_out)
 
 
 def _is_metadata(file: Path) -> bool:

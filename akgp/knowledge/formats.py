@@ -27,7 +27,7 @@ from akgp.tables import WORKBOOKS, format_of, open_text
 BINARY = (".parquet", *WORKBOOKS)
 
 
-class Cells(Enum):
+class CellKind(Enum):
     """What a format's heads and tails are, which decides how they are linked to entities."""
 
     WORDS = auto()  # words of the language, each in all its senses
@@ -41,7 +41,7 @@ class Format:
     name: str
     recognises: Callable[[Path, str], bool]  # from the file's name and the start of its text
     read: Callable[[SourceFile], Iterator[pa.Table]]  # batches of `STATEMENTS`, of one part
-    cells: Cells
+    cells: CellKind
     settings: tuple[str, ...] = ()  # those in `GraphConfig` that not every format reads
     parts: Callable[[SourceFile], list[SourceFile]] = lambda file: [file]  # one for each table in a file
     names_pictures: bool = False
@@ -50,21 +50,21 @@ class Format:
 def _tables(
     name: str, recognises: Callable[[Path, str], bool], parts: Callable[[SourceFile], list[SourceFile]]
 ) -> Format:
-    return Format(name, recognises, user_tables.read, Cells.NAMES, parts=parts, names_pictures=True)
+    return Format(name, recognises, user_tables.read, CellKind.NAMES, parts=parts, names_pictures=True)
 
 
-PICTURE_FOLDER = Format("pictures", lambda path, start: path.is_dir(), picture_folder.read, Cells.NAMES)
+PICTURE_FOLDER = Format("pictures", lambda path, start: path.is_dir(), picture_folder.read, CellKind.NAMES)
 
 FORMATS = (  # the first that recognises a file reads it
-    Format("ConceptNet", conceptnet.recognises, conceptnet.read, Cells.WORDS, ("min_weight",)),
+    Format("ConceptNet", conceptnet.recognises, conceptnet.read, CellKind.WORDS, ("min_weight",)),
     _tables("SPARQL result", sparql.recognises, sparql.parts),
-    Format("Wikidata JSON", wikidata_json.recognises, wikidata_json.read, Cells.MARKED, ("seeds",)),
-    Format("Wikidata truthy", wikidata_truthy.recognises, wikidata_truthy.read, Cells.MARKED, ("seeds",)),
-    Format("FVQA", fvqa.recognises, fvqa.read, Cells.WORDS),
+    Format("Wikidata JSON", wikidata_json.recognises, wikidata_json.read, CellKind.MARKED, ("seeds",)),
+    Format("Wikidata truthy", wikidata_truthy.recognises, wikidata_truthy.read, CellKind.MARKED, ("seeds",)),
+    Format("FVQA", fvqa.recognises, fvqa.read, CellKind.WORDS),
     _tables("GraphML", graphml.recognises, graphml.parts),
-    Format("RDF", rdf.recognises, rdf.read, Cells.MARKED, names_pictures=True),
+    Format("RDF", rdf.recognises, rdf.read, CellKind.MARKED, names_pictures=True),
     _tables("Neo4j", neo4j.recognises, neo4j.parts),
-    Format("passages", passages.recognises, passages.read, Cells.SUBJECTS),
+    Format("passages", passages.recognises, passages.read, CellKind.SUBJECTS),
     _tables("table", user_tables.recognises, user_tables.parts),
 )
 

@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 
 from akgp.errors import InputError
 from akgp.knowledge.file_graph import FileGraph
+from akgp.knowledge.readers.entity_columns import NAME_NAMES
 from akgp.knowledge.spelling import ID_HEADING, NUMBER, label_keys, relation_words, subject_of_file, tidy
 from akgp.knowledge.statements import (
     ENTITY_LABEL,
@@ -27,8 +28,6 @@ from akgp.knowledge.statements import (
 )
 from akgp.phrases import singular, words
 from akgp.tables import column_name
-
-_NAME_HEADINGS = ("name", "label", "title")
 
 
 class IdSpace:
@@ -87,7 +86,7 @@ def separate_id_spaces(tables: Sequence[FileGraph]) -> None:
 def _adds_to(table: FileGraph, catalogue: FileGraph) -> bool:
     """Whether a table, such as `sku,colour`, says more about the rows of a catalogue that names them."""
     names = [each.source.column("name") for each in (table, catalogue)]
-    guessed, headed = not names[0].endswith(_NAME_HEADINGS), names[1].endswith(_NAME_HEADINGS)
+    guessed, headed = not names[0].endswith(NAME_NAMES), names[1].endswith(NAME_NAMES)
     stated = any(
         role.endswith("name") and column_name(held) == names[0] for role, held in table.source.options
     )

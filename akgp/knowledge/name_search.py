@@ -18,7 +18,6 @@ class Found:
 
 
 class Match(IntEnum):
-    NONE = 0
     PART = 1
     WORD = 2
     NAME = 3

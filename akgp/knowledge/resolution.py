@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 from akgp.errors import InputError
 from akgp.knowledge.fact import IS_CALLED
 from akgp.knowledge.file_graph import FileGraph
-from akgp.knowledge.formats import Cells
+from akgp.knowledge.formats import CellKind
 from akgp.knowledge.id_spaces import separate_id_spaces
 from akgp.knowledge.register import Register, labels_of
 from akgp.knowledge.relation_labels import RelationLabels
@@ -34,16 +34,16 @@ from akgp.knowledge.statements import (
 _CODED_RELATION = r"^(\pL+[-_:]?\d+|[/_]\S+)$"  # like P31, /film/genre or _hypernym
 
 
-def resolve(files: Mapping[FileGraph, Cells]) -> Register:
+def resolve(files: Mapping[FileGraph, CellKind]) -> Register:
     """Ids come first, since an entity outside a catalogue is joined by name only if its id is in use."""
 
     def statements() -> pa.Table:
-        return joined(file.statements for file, cells in files.items() if cells is not Cells.WORDS)
+        return joined(file.statements for file, cells in files.items() if cells is not CellKind.WORDS)
 
-    written = [file for file, cells in files.items() if cells in (Cells.NAMES, Cells.SUBJECTS)]
+    written = [file for file, cells in files.items() if cells in (CellKind.NAMES, CellKind.SUBJECTS)]
     _check_label_tables(list(files))
     _free_relation_labels([file for file in files if file.source.table], list(files))
-    separate_id_spaces([file for file, cells in files.items() if cells is Cells.NAMES])
+    separate_id_spaces([file for file, cells in files.items() if cells is CellKind.NAMES])
     for file in written:
         if not are_marked(of_kind(file.statements, CATALOGUED)["head"]).all():
             file.link_head_names(Register(statements()))
@@ -55,14 +55,14 @@ def resolve(files: Mapping[FileGraph, Cells]) -> Register:
     linked = statements()
     register, relations = Register(linked), RelationLabels(linked)
     for file, cells in files.items():
-        if cells is Cells.WORDS:
+        if cells is CellKind.WORDS:
             file.replace(_link_words(file.statements, register))
             continue
-        if cells is Cells.MARKED:
+        if cells is CellKind.MARKED:
             file.statements = _with_units_in_words(file.statements, linked)
         else:
-            file.link_names(register, strict=cells is Cells.NAMES)
-            file.dangling = (file.dangling | relations.dangling(file.statements)) & (cells is Cells.NAMES)
+            file.link_names(register, strict=cells is CellKind.NAMES)
+            file.dangling = (file.dangling | relations.dangling(file.statements)) & (cells is CellKind.NAMES)
         file.statements = relations.in_words(file.statements)
     return register
 

@@ -1,6 +1,7 @@
 """When two spellings name the same thing or the same relation."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
 from functools import lru_cache
 from pathlib import Path
@@ -27,6 +28,7 @@ _AMOUNTS = re.compile(
 )
 # There is one in `bornIn`, `xWant` and `IsA`, and none in `pH`, `mAh` or `RoHS`.
 _CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])(?:(?<=\w{3})|(?<=[Ii]s)|(?=[A-Z][a-z]{2}))")
+_FULL_WIDTH = {ord("！") + place: ord("!") + place for place in range(94)}  # NFKC would also make m² into m2
 _BRACKETS = re.compile(r"(\([^)]*\)|\[[^\]]*\])")
 _MEASURE = r"^[-+]?[\d.,]*\d ?\pL{2,4}(/\pL+)?$"  # case is meaning here: 5 mW is not 5 MW
 _PUNCTUATION_OF_WORDS = (
@@ -97,7 +99,7 @@ def relation_words(name: str) -> str:
 
     What is in brackets keeps its case, since it is often a unit: `power (mW)`.
     """
-    name = name.strip()
+    name = unicodedata.normalize("NFC", name.strip()).translate(_FULL_WIDTH)
     if name.startswith("/r/"):
         name = name.rstrip("/").rpartition("/")[2]
     elif re.match(ADDRESS, name):

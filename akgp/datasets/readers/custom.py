@@ -9,7 +9,7 @@ from akgp.columns import Columns
 from akgp.datasets.accounts import described, places, summary
 from akgp.datasets.conversations import is_conversation
 from akgp.datasets.example import Part, Task
-from akgp.datasets.folders import SHARD, Folder, read_folder
+from akgp.datasets.folders import SHARD, QuestionFolder, read_folder
 from akgp.datasets.parts import part_in
 from akgp.datasets.question_roles import AOKVQA, HINT, VLMEVALKIT, VOTES, map_questions, map_sheets, with_task
 from akgp.datasets.question_rows import QuestionRow, field_columns, labelled_examples, question_rows
@@ -32,7 +32,7 @@ class Question:
 
 
 @dataclass(frozen=True)
-class _File:
+class _QuestionTable:
     """One table, read."""
 
     mapped: MappedTable
@@ -66,7 +66,7 @@ def read_questions(path: Path, task: Task = Task.ANSWER, columns: Columns = ()) 
 
 
 def read(path: Path, split: str, training: bool, columns: Columns = ()) -> Source:
-    folder = read_folder(path, columns) if path.is_dir() else Folder(map_sheets(path, columns), [])
+    folder = read_folder(path, columns) if path.is_dir() else QuestionFolder(map_sheets(path, columns), [])
     pictures = TablePictures(path if path.is_dir() else path.parent)
     counted = Counter[Part | None]()
     files = [_read_table(mapped, path, pictures, counted) for mapped in folder.tables]
@@ -93,7 +93,7 @@ def read(path: Path, split: str, training: bool, columns: Columns = ()) -> Sourc
 
 def _read_table(
     mapped: MappedTable, named: Path, pictures: TablePictures, counted: Counter[Part | None]
-) -> _File:
+) -> _QuestionTable:
     """`counted` numbers the rows that have no id, through all the files of one split."""
     task, role, mapped = with_task(mapped)
     path, rows = mapped.table.path, question_rows(mapped, task, pictures)
@@ -117,10 +117,10 @@ def _read_table(
     is_direct = mapped.layout == AOKVQA and mapped.column(role) in VOTES
     hard = {r.row.number for r in rows if is_direct and r.row.get("difficult_direct_answer") == "True"}
     has_split = bool(mapped.column("split") or parts - {None, Part.TRAIN})
-    return _File(mapped, task, rows, entries, has_split, hard)
+    return _QuestionTable(mapped, task, rows, entries, has_split, hard)
 
 
-def _split(path: Path, files: Sequence[_File], reported: Part) -> tuple[list[Entry], list[str]]:
+def _split(path: Path, files: Sequence[_QuestionTable], reported: Part) -> tuple[list[Entry], list[str]]:
     """The entries, where the reported ones are the test part, and a note where that was not simply given."""
     entries, notes = [entry for file in files for entry in file.entries], []
     if not any(file.has_split for file in files):
@@ -169,7 +169,7 @@ def _one_spelling(entries: list[Entry]) -> tuple[list[Entry], tuple[str, ...]]:
     return spelt, tuple(sorted(spellings.values()))
 
 
-def _account(file: _File, entries: Sequence[Entry], unscored: Sequence[Entry]) -> Account:
+def _account(file: _QuestionTable, entries: Sequence[Entry], unscored: Sequence[Entry]) -> Account:
     mapped, path, sheet = file.mapped, file.mapped.table.path, file.entries[0].sheet
     examples = [entry.example for entry in entries if (entry.file, entry.sheet) == (path, sheet)]
     fields = field_columns(mapped, file.rows)

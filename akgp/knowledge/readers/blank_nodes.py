@@ -11,21 +11,21 @@ _VALUES = ("value", "numeric value", "content url")
 _UNITS = ("unit", "unit text", "unit code", "currency")
 
 
-class Term(NamedTuple):
-    """The object of a triple."""
+class RdfObject(NamedTuple):
+    """The third part of a triple: a node, or a text."""
 
     text: str
     is_node: bool
     language: str = ""
 
 
-Triple = tuple[str, str, Term, int]  # the last is its row
+Triple = tuple[str, str, RdfObject, int]  # the last is its row
 
 
 def unwrapped_triples(triples: Iterable[Triple]) -> Iterator[Triple]:
     """Triples that hold a blank node come last, since only then is all of it known."""
     held: list[Triple] = []
-    fields: dict[str, list[tuple[str, Term]]] = {}
+    fields: dict[str, list[tuple[str, RdfObject]]] = {}
     for triple in triples:
         subject, predicate, term, _ = triple
         if subject.startswith(BLANK):
@@ -41,11 +41,11 @@ def unwrapped_triples(triples: Iterable[Triple]) -> Iterator[Triple]:
             yield from ((subject, predicate, inner, row) for inner in _opened(term, wrappers))
 
 
-def _is_blank(term: Term) -> bool:
+def _is_blank(term: RdfObject) -> bool:
     return term.is_node and term.text.startswith(BLANK)
 
 
-def _contents(fields: list[tuple[str, Term]]) -> list[Term]:
+def _contents(fields: list[tuple[str, RdfObject]]) -> list[RdfObject]:
     """What a node wraps. It is nothing if the node says more than a wrapper does."""
     said = [(name, term) for name, term in fields if name != "type"]
     terms = dict(said)
@@ -59,10 +59,10 @@ def _contents(fields: list[tuple[str, Term]]) -> list[Term]:
     if not units:
         return values
     unit = local_name(units[0].text) if units[0].is_node else units[0].text
-    return [Term(f"{values[0].text} {unit}", False)]
+    return [RdfObject(f"{values[0].text} {unit}", False)]
 
 
-def _opened(term: Term, wrappers: dict[str, list[Term]]) -> Iterator[Term]:
+def _opened(term: RdfObject, wrappers: dict[str, list[RdfObject]]) -> Iterator[RdfObject]:
     """A list may be long, or lead back to itself, so this is a loop that visits each node once."""
     waiting, seen = [term], set()
     while waiting:

@@ -94,7 +94,7 @@ def map_facts(file: SourceFile, table: Table) -> MappedTable:
             raise InputError(
                 f"{file.path} has no column named relation. If its rows only join their two ends, leave the "
                 f"option's column empty. Else say which holds it: {advice(file.path, RELATION, others[0])} "
-                f"If each row is an entity, give name in place of relation."
+                "If each row is an entity, give name in place of relation."
             )
     return mapped
 

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 
 from akgp.errors import InputError
-from akgp.knowledge.fact import DESCRIBED_AS, RELATED_TO
-from akgp.knowledge.readers.blank_nodes import Term
+from akgp.knowledge.fact import DESCRIBED_AS, RELATED_TO, Fact
+from akgp.knowledge.readers.blank_nodes import RdfObject, Triple
 from akgp.knowledge.readers.fact_columns import ID_SUFFIXES, KGTK, TRUTH, id_and_name
 from akgp.knowledge.readers.graph_roles import HEAD, RELATION_NAMES, TAIL
 from akgp.knowledge.readers.linked_data import is_address, linked_statements, short_id
@@ -16,7 +16,7 @@ from akgp.knowledge.spelling import negated, relation_words
 from akgp.knowledge.statements import ALIAS, ENTITY_LABEL, PICTURE, RELATION_LABEL, Statement, marked
 from akgp.tables import MappedTable, Row
 
-PARTS = ("head", "relation", "tail")
+PARTS = Fact._fields
 
 _KGTK_TERMS = {"label": ENTITY_LABEL, "alias": ALIAS, "description": DESCRIBED_AS}
 _KGTK_TEXT = re.compile(r"""'(?P<tagged>.*)'@(?P<language>[\w-]+)|"(?P<plain>.*)\"""")
@@ -102,19 +102,18 @@ def _linked_data(
     """The result of a query for RDF's triples, in which addresses stand for entities and relations."""
     labels: dict[str, Statement] = {}
 
-    def triples() -> Iterator[tuple[str, str, Term, int]]:
+    def triples() -> Iterator[Triple]:
         for row in rows:
-            cells = {
-                part: row.get(ids[part]).strip("<>") if is_address(row.get(ids[part])) else row.get(ids[part])
-                for part in PARTS
-            }
+            written = {part: row.get(ids[part]) for part in PARTS}
+            cells = {part: cell.strip("<>") if is_address(cell) else cell for part, cell in written.items()}
             for part, column in names.items():
                 id, name = short_id(cells[part]), row.get(column)
                 # Wikidata's label service gives an id, or the address, where it has no label.
                 if is_address(cells[part]) and name not in ("", id, cells[part]):
                     kind = (id, RELATION_LABEL) if part == "relation" else (marked(id), ENTITY_LABEL)
                     labels[kind[0]] = (*kind, name, row.number)
-            yield cells["head"], cells["relation"], Term(cells["tail"], is_address(cells["tail"])), row.number
+            tail = RdfObject(cells["tail"], is_address(cells["tail"]))
+            yield cells["head"], cells["relation"], tail, row.number
 
     yield from linked_statements(file, triples())
     yield from labels.values()

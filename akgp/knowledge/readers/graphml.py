@@ -6,7 +6,7 @@ from xml.etree import ElementTree
 
 from akgp.errors import InputError
 from akgp.knowledge.readers.neo4j import END, ID, LABELS, START, TYPE, nodes_and_edges
-from akgp.knowledge.readers.nested import Record
+from akgp.knowledge.readers.nested import HeadedRow
 from akgp.knowledge.source_file import SourceFile
 from akgp.tables import open_text
 
@@ -27,7 +27,7 @@ def parts(file: SourceFile) -> list[SourceFile]:
     return nodes_and_edges(file, list(_records(root)))
 
 
-def _records(root: ElementTree.Element) -> Iterator[Record]:
+def _records(root: ElementTree.Element) -> Iterator[HeadedRow]:
     """A row is a place among the nodes, or among the edges."""
     for kind, ends in (("node", {ID: "id"}), ("edge", {START: "source", END: "target"})):
         keys = [key for key in root.iterfind("{*}key") if key.get("for", "all") in (kind, "all")]

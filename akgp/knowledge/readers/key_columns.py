@@ -40,7 +40,8 @@ def find_ids(table: Table, columns: Sequence[str], has_names: bool) -> str | Non
             if leads and counts_rows and not is_quantity(column) and not _are_years(cells):
                 return column
             continue
-        trusted = leads or (len(cells) >= ROWS_TO_TRUST and len(table.columns) > 2)
+        is_long = len(cells) >= ROWS_TO_TRUST and len(table.columns) > 2
+        trusted = leads or is_long or _is_referred_to(table, column)
         if trusted and sum(map(_is_code, cells)) >= MOSTLY * len(cells):
             return column
     return None
@@ -88,6 +89,12 @@ def find_names(table: Table, columns: Sequence[str], ids: str | None) -> str | N
         columns = [column for column in columns if column == first or column.endswith("name")]
     least = max(ROWS_TO_TRUST if ids else ROWS_TO_SEEK_NAMES, NEARLY_ALL * rows)
     return next((column for column in columns if len(names[column]) >= least), None)
+
+
+def _is_referred_to(table: Table, column: str) -> bool:
+    """Whether a row holds, in another column, what another row holds in this one."""
+    keys = set(table.cells_of(column))
+    return any(keys.intersection(row.cells.values()) - {row.get(column)} for row in table.sample)
 
 
 def _is_repeated_key(table: Table, column: str) -> bool:

@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
 from akgp.knowledge.fact import DESCRIBED_AS, IS_A
-from akgp.knowledge.readers.blank_nodes import BLANK, Term, unwrapped_triples
+from akgp.knowledge.readers.blank_nodes import BLANK, RdfObject, Triple, unwrapped_triples
 from akgp.knowledge.readers.passages import passage_statements
 from akgp.knowledge.readers.picture_cells import is_picture_path, locate_picture, picture_statements
 from akgp.knowledge.source_file import SourceFile
@@ -20,13 +20,10 @@ FOAF = "http://xmlns.com/foaf/0.1/"
 SCHEMA = "http://schema.org/"
 DUBLIN_CORE = ("http://purl.org/dc/terms/", "http://purl.org/dc/elements/1.1/")
 
-LABELS = (
-    f"{SKOS}prefLabel",
-    f"{RDFS}label",
-    f"{SCHEMA}name",
-    f"{FOAF}name",
+LABELS = (  # best first
+    *(f"{SKOS}prefLabel", f"{RDFS}label", f"{SCHEMA}name", f"{FOAF}name"),
     *(f"{dc}title" for dc in DUBLIN_CORE),
-)  # best first
+)
 OWN_LABELS = ("/name", "#name", "/label", "#label")  # the ends of such a property in any other vocabulary
 ALIASES = frozenset({f"{SKOS}altLabel", f"{SKOS}hiddenLabel", f"{SCHEMA}alternateName", f"{FOAF}nick"})
 DEPICTIONS = frozenset({f"{FOAF}depiction", f"{FOAF}img", f"{SCHEMA}image", f"{SCHEMA}photo", "P18"})
@@ -56,7 +53,7 @@ def in_language(tag: str, language: str) -> bool:
     return tag.lower() in ("", "mul", language) or tag.lower().startswith(f"{language}-")
 
 
-def linked_statements(file: SourceFile, triples: Iterable[tuple[str, str, Term, int]]) -> Iterator[Statement]:
+def linked_statements(file: SourceFile, triples: Iterable[Triple]) -> Iterator[Statement]:
     """Labels come last, since an entity's best one is known only when all have been seen."""
     labels: dict[str, list[tuple[bool, bool, int, str, int]]] = {}
     vocabulary: set[str] = set()  # properties and ontologies, of which all that is said is documentation
@@ -86,7 +83,7 @@ def linked_statements(file: SourceFile, triples: Iterable[tuple[str, str, Term, 
                 yield marked(subject), ALIAS, text, row
 
 
-def _defines_vocabulary(predicate: str, term: Term) -> bool:
+def _defines_vocabulary(predicate: str, term: RdfObject) -> bool:
     if predicate == f"{RDF}type":
         return term.text.startswith(_SCHEMA_TERMS)
     if predicate == f"{RDFS}subClassOf":
@@ -94,14 +91,16 @@ def _defines_vocabulary(predicate: str, term: Term) -> bool:
     return predicate.startswith((OWL, RDFS)) and predicate not in RELATIONS
 
 
-def _is_picture(file: SourceFile, predicate: str, term: Term) -> bool:
+def _is_picture(file: SourceFile, predicate: str, term: RdfObject) -> bool:
     if predicate in DEPICTIONS:
         return not term.text.startswith(BLANK)
     text = term.text.strip()
     return is_picture_path(text) and (term.is_node or bool(locate_picture(file.path.parent, text)))
 
 
-def _statements(file: SourceFile, entity: str, predicate: str, term: Term, row: int) -> Iterator[Statement]:
+def _statements(
+    file: SourceFile, entity: str, predicate: str, term: RdfObject, row: int
+) -> Iterator[Statement]:
     text = term.text.strip()
     if predicate in ALIASES:
         yield entity, ALIAS, text, row

@@ -10,7 +10,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from akgp.errors import InputError
-from akgp.knowledge.readers.nested import Record, table_of_records
+from akgp.knowledge.readers.nested import HeadedRow, table_of_records
 from akgp.knowledge.source_file import SourceFile
 from akgp.tables import DELIMITED, format_of, read_table, read_tables
 from akgp.tables.header import MAX_ABOVE
@@ -41,7 +41,7 @@ def parts(file: SourceFile) -> list[SourceFile]:
     return nodes_and_edges(file, records)
 
 
-def nodes_and_edges(file: SourceFile, records: list[Record]) -> list[SourceFile]:
+def nodes_and_edges(file: SourceFile, records: list[HeadedRow]) -> list[SourceFile]:
     """Nodes that have nothing but their ids say no more than the edges do."""
     nodes = table_of_records(file.path, "nodes", (r for r in records if not r[1].get(START)), [ID])
     edges = table_of_records(file.path, "edges", (r for r in records if r[1].get(START)), [START, END])
@@ -50,7 +50,7 @@ def nodes_and_edges(file: SourceFile, records: list[Record]) -> list[SourceFile]
     )
 
 
-def _from_csv(file: SourceFile) -> Iterator[Record]:
+def _from_csv(file: SourceFile) -> Iterator[HeadedRow]:
     table = read_table(file.path, known=(ID, LABELS, *_APOC))
     if not table.sample:
         raise InputError(
@@ -81,7 +81,7 @@ def _field(heading: str, cell: str) -> tuple[str, str]:
     return "" if kind == "IGNORE" else field["name"], cell.replace(";", "|") if field["list"] else cell
 
 
-def _from_json(path: Path) -> Iterator[Record]:
+def _from_json(path: Path) -> Iterator[HeadedRow]:
     """Nodes and relationships may lie at any depth, and a query's result repeats them."""
     seen = set()
     for table in read_tables(path, known=("type", "label", "id")):

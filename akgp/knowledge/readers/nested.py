@@ -9,15 +9,18 @@ from akgp.tables.rows import cell_text, decoded
 
 WRAPPERS = frozenset({"properties", "attributes", "props", "attrs", "data", "fields"})  # these say nothing
 MAX_DEPTH = 8
-NO_VALUE = frozenset({"n/a", "#n/a", "null", "nan", "\\n", "-", "--", "–", "—"})  # but `NA` is Namibia
+_FORMULA_ERRORS = ("#n/a", "#div/0!", "#ref!", "#value!", "#name?", "#num!")
+NO_VALUE = frozenset({"n/a", "null", "nan", "\\n", "-", "--", "–", "—", *_FORMULA_ERRORS})  # `NA` is Namibia
 
 _FIELDS_OF_VALUES = (".bytes", ".name", ".label", ".title", ".value", ".src", ".url", ".file", ".path", ".id")
 
 
-Record = tuple[int, dict[str, str]]  # a row's number, and its cells by heading
+HeadedRow = tuple[int, dict[str, str]]  # a row's number, and its cells by heading
 
 
-def table_of_records(path: Path, sheet: str, records: Iterable[Record], first: Sequence[str] = ()) -> Table:
+def table_of_records(
+    path: Path, sheet: str, records: Iterable[HeadedRow], first: Sequence[str] = ()
+) -> Table:
     """Its columns are `first`, and then those that any record fills."""
     headings, rows = {name: name for name in first}, []
     for number, cells in records:

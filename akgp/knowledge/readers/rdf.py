@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyoxigraph as rdf
 
 from akgp.errors import InputError
-from akgp.knowledge.readers.blank_nodes import BLANK, Term
+from akgp.knowledge.readers.blank_nodes import BLANK, RdfObject, Triple
 from akgp.knowledge.readers.linked_data import SCHEMA, linked_statements
 from akgp.knowledge.source_file import SourceFile
 from akgp.knowledge.statements import batches
@@ -51,7 +51,7 @@ def _syntax(path: Path, start: str) -> rdf.RdfFormat | None:
     )
 
 
-def _triples(file: SourceFile) -> Iterator[tuple[str, str, Term, int]]:
+def _triples(file: SourceFile) -> Iterator[Triple]:
     path = file.path.absolute()
     folder = f"{path.parent.as_uri()}/"
     blanks: dict[str, str] = {}
@@ -72,14 +72,10 @@ def _triples(file: SourceFile) -> Iterator[tuple[str, str, Term, int]]:
                 if not isinstance(subject, rdf.NamedNode | rdf.BlankNode) or isinstance(tail, rdf.Triple):
                     file.leave_out("triples about triples", f"triple {row}")
                 elif isinstance(tail, rdf.Literal):
-                    yield (
-                        node(subject),
-                        node(quad.predicate),
-                        Term(tail.value, False, tail.language or ""),
-                        row,
-                    )
+                    value = RdfObject(tail.value, False, tail.language or "")
+                    yield node(subject), node(quad.predicate), value, row
                 else:
-                    yield node(subject), node(quad.predicate), Term(node(tail), True), row
+                    yield node(subject), node(quad.predicate), RdfObject(node(tail), True), row
         except SyntaxError as error:
             raise InputError(
                 f"{file.path} is not valid {syntax}: {error.msg}. Correct it, or export it again."

@@ -107,6 +107,11 @@ def test_a_number_in_a_cell_is_a_row_s_id_only_where_that_is_plain(tmp_path, ids
     assert [fact.tail for fact in facts_of(snapshot)] == [tail]
 
 
+def test_codes_that_other_rows_refer_to_are_the_ids_in_any_column(tmp_path):
+    snapshot = catalogue(tmp_path, "fits（mm）,name,part\nB-2,bolt,B-1\n,nut,B-2\n")
+    assert ("B-1", "fits(mm)", "B-2") in facts_by_id(snapshot)
+
+
 def test_rows_with_nothing_else_to_tell_them_apart_are_known_by_their_pictures(tmp_path):
     snapshot = catalogue(tmp_path, "view,colour,size\nimg/0.png,red,L\nimg/1.png,red,M\n")
     assert [snapshot.entity(node).pictures for node in snapshot.nameless] == [(NAMES[0],), (NAMES[1],)]
@@ -119,7 +124,7 @@ def test_a_row_of_totals_is_no_entity(tmp_path):
 
 
 def test_a_row_of_units_joins_the_headings(tmp_path):
-    snapshot = catalogue(tmp_path, "name,length,pH,RoHS\n,cm,-,\nbolt,4,7,yes\n")
+    snapshot = catalogue(tmp_path, "name,length,pH,RoHS,cost\n,cm,-,,\nbolt,4,7,yes,#DIV/0!\n")
     assert facts_of(snapshot) == {("bolt", "length (cm)", "4"), ("bolt", "ph", "7"), ("bolt", "rohs", "yes")}
 
 
