@@ -26,11 +26,11 @@ def relation_column(file: SourceFile, rows: Sequence[Row]) -> str:
     if likeliest == by_recurrence[0] != MIDDLE:
         file.note(f"Its relations were read from column {likeliest}. If not, pass --column relation=2.")
         return likeliest
+    likeliest = likeliest or _by_case(values)
     if not likeliest and len(rows) >= ROWS_TO_JUDGE:
-        # Relations are few and recur. So does the head of many facts, but that is written like a name.
-        heads_are_names = _are_names(values[FIRST]) and not _are_names(values[MIDDLE])
-        rivals = (column for column in by_recurrence if column == LAST or not heads_are_names)
-        likeliest = next((rival for rival in rivals if 2 * len(values[rival]) <= len(values[MIDDLE])), None)
+        # Relations are few and recur.
+        rivals = (column for column in by_recurrence if 2 * len(values[column]) <= len(values[MIDDLE]))
+        likeliest = next(rivals, None)
     if likeliest in (MIDDLE, None):
         return MIDDLE
     raise InputError(
@@ -41,7 +41,7 @@ def relation_column(file: SourceFile, rows: Sequence[Row]) -> str:
 
 
 def _by_wording(values: dict[str, set[str]]) -> str | None:
-    """The column with cells like `part_of`, `hasColour` or `height`, if only one has many."""
+    """The column with cells like `part_of`, `hasColour` or `mass (g)`, if only one has many."""
 
     def share(cells: set[str]) -> float:
         words = map(relation_words, cells)
@@ -61,9 +61,14 @@ def _by_overlap(values: dict[str, set[str]]) -> str | None:
     return None
 
 
+def _by_case(values: dict[str, set[str]]) -> str | None:
+    """Among names with capitals, relations are usually the column in lower case."""
+    lower = [column for column in COLUMNS if all(cell[:1].islower() for cell in values[column])]
+    if MIDDLE in lower:
+        return None if FIRST in lower else MIDDLE
+    has_names = any(cell.istitle() and cell.replace(" ", "").isalpha() for cell in values[MIDDLE])
+    return lower[0] if has_names and len(lower) == 1 else None
+
+
 def _is_measure(words: str) -> bool:
-    return words.isalpha() and is_quantity(words)
-
-
-def _are_names(cells: set[str]) -> bool:
-    return not any(cell.islower() and not any(map(str.isdigit, cell)) for cell in cells)
+    return (words.isalpha() or "(" in words) and is_quantity(words)

@@ -229,6 +229,7 @@ RELATION_LAST = "".join(f"bird {c}\tfish {c}\teats\n" for c in "bcdefgh")
         ({"a_csv": "Tier,Tut,Was\nb1,eats,f1\nb2,eats,f2\n"}, ("b1", "eats", "f1")),
         ({"a_txt": RELATION_LAST}, ("bird b", "eats", "fish b")),
         ({"a_txt": "".join(f"eats\tbird {c}\tfish {c}\n" for c in "bcde")}, ("bird b", "eats", "fish b")),
+        ({"a_txt": "Heron\tEel\teats\nOtter\tPike\teats\n"}, ("Heron", "eats", "Eel")),
         ({"a_csv": "source,target,how\nheron,eel,eats\n"}, ("heron", "eats", "eel")),
         ({"a_csv": "source,target,type,label\nheron,eel,eats,daily\n"}, ("heron", "eats", "eel")),
     ],
