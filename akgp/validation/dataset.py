@@ -83,7 +83,10 @@ def build_dataset(config: DatasetConfig, out: Path, report: Path, fixes: Fixes =
         unpictured=_unpictured(source, names),
         unscored=sorted(source.unscored),
     )
-    print(f"Dataset: {by_part([*examples, *taught])} examples.")
+    kept = [*examples, *taught]
+    print(
+        f"Dataset: {by_part(kept)} examples." if kept else "There are no questions, so no run gets a score."
+    )
     if dataset.unpictured:
         print(
             f"  The memory keeps the text of {len(dataset.unpictured):,} training examples without pictures."

@@ -146,9 +146,10 @@ def test_training_rows_are_optional(tmp_path, rows, training):
     assert len(manifest.labels) == (training or 4)
 
 
-def test_no_questions_give_an_empty_dataset(tmp_path):
+def test_no_questions_give_an_empty_dataset(tmp_path, capsys):
     dataset = build_dataset(DatasetConfig(benchmark="none"), tmp_path / "out", tmp_path / "report.html")
     assert (dataset.examples(), dataset.picture_names) == ([], [])
+    assert capsys.readouterr().out == "There are no questions, so no run gets a score.\n"
 
 
 def test_a_fix_trains_on_its_test_picture_openly_and_on_no_copy_of_one(tmp_path, rows, capsys):
