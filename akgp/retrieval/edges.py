@@ -49,6 +49,15 @@ class Edges:
         """Each entity's first `most` edges or all, and for each edge its source's position in `entities`."""
         return spans(self.starts[entities], self.degrees(entities).clip(0, most))
 
+    def sample(self, entities: np.ndarray, most: int) -> tuple[np.ndarray, np.ndarray]:
+        """Like `read`, but spread evenly over each entity's edges."""
+        degrees = self.degrees(entities)
+        sizes = degrees.clip(0, most)
+        steps, owners = spans(np.zeros_like(sizes), sizes)
+        return self.starts[entities][owners] + (2 * steps + 1) * degrees[owners] // (
+            2 * sizes[owners]
+        ), owners
+
     def read_upward(self, entities: np.ndarray, most: int) -> tuple[np.ndarray, np.ndarray]:
         """Like `read`, for the upward edges."""
         return spans(self.starts[entities], self.upward[entities].clip(0, most))

@@ -1,9 +1,9 @@
 """A snapshot as the model sees it: entities with text vectors (X in Eq. 4), and edges (A)."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import fields, replace
 from functools import cached_property
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 import torch
@@ -15,9 +15,8 @@ from akgp.hashing import hash_values
 from akgp.knowledge.fact import Fact
 from akgp.knowledge.snapshot import Snapshot
 from akgp.phrases import phrase_key
-from akgp.retrieval import edges
+from akgp.retrieval.edges import Edges
 from akgp.retrieval.neighbours import Nearest
-from akgp.retrieval.sparse import Rows
 from akgp.retrieval.stored.building import index_folder, segment_folder
 from akgp.retrieval.stored.files import read_columns
 from akgp.retrieval.stored.names import Names
@@ -110,10 +109,10 @@ class Graph:
         """The entities whose vectors have the greatest product with each of [queries, size]."""
         return self._vectors.nearest(queries, count, self.exact)
 
-    def edges_of(self, triples: np.ndarray) -> edges.Edges:
+    def edges_of(self, triples: np.ndarray) -> Edges:
         """Those of the graph's own triples are stored."""
         if triples is not self.triples:
-            return edges.Edges.of(triples, len(self))
+            return Edges.of(triples, len(self))
         return self._edges
 
     def summary_of(self, triples: np.ndarray) -> RelationSummary:
@@ -137,8 +136,8 @@ class Graph:
         return torch.from_numpy(self.encoder.sentences(self.relations)).to(self.device).float()
 
     @cached_property
-    def _edges(self) -> edges.Edges:
-        stored = self._stored(edges.Edges)
+    def _edges(self) -> Edges:
+        stored = self._stored(Edges)
         starts = np.pad(stored.starts, (0, len(self) - self.stated), "edge")
         return replace(stored, starts=starts, upward=self._column("upward"))
 
@@ -150,23 +149,6 @@ class Graph:
         stored = self._columns[name]
         added = np.zeros(len(self) - self.stated) if answers is None else answers
         return np.concatenate([stored, np.array(added, stored.dtype)])
-
-
-@dataclass(frozen=True, eq=False)
-class Edges:
-    """The adjacency of some facts, sorted by source. Every fact is two edges, one each way."""
-
-    source: Tensor
-    relation: Tensor
-    target: Tensor
-    rows: Rows
-
-    @classmethod
-    def of(cls, triples: np.ndarray, entities: int, device: torch.device) -> Self:
-        heads, relations, tails = torch.tensor(triples).long().to(device).T
-        source, order = torch.cat([heads, tails]).sort(stable=True)
-        relation = torch.cat([2 * relations, 2 * relations + 1])[order]
-        return cls(source, relation, torch.cat([tails, heads])[order], Rows.of(source, entities))
 
 
 def shuffled(triples: np.ndarray, seed: int) -> np.ndarray:

@@ -1,26 +1,29 @@
-"""From a query to its subgraph. Nothing here is trained, so one result serves every seed and variant."""
+"""From queries to their subgraphs. Nothing here is trained, so one result serves every seed and variant.
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+Each query scores a few thousand entities at most, however large the graph is.
+"""
 
+from functools import partial
+
+import numpy as np
 import torch
 from torch import Tensor
-from torch.nn.functional import normalize, pad
 
-from akgp.phrases import phrase_key
-from akgp.retrieval.graph import Edges, Graph, key_code
-from akgp.retrieval.memory import Memory, Recall
-from akgp.retrieval.name_matching import BORROWING_COST, Sight
-from akgp.retrieval.paths import NO_HOP, search
-from akgp.retrieval.signals import (
-    MOST_PICTURES,
-    AnswerSignals,
-    NeighbourSignals,
-    PathSignals,
-    SightSignals,
-    TextSignals,
-)
-from akgp.retrieval.sparse import top
+from akgp.retrieval import columns
+from akgp.retrieval.answers import Answers
+from akgp.retrieval.edges import Edges
+from akgp.retrieval.encoded import EncodedQueries, Wording
+from akgp.retrieval.flat import ABSENT, Pairs, best, gather, reduced, row_starts, spans, stable_order
+from akgp.retrieval.graph import Graph
+from akgp.retrieval.likeness import likeness_of
+from akgp.retrieval.memory import Memory
+from akgp.retrieval.neighbourhood import neighbour_signals
+from akgp.retrieval.nodes import Nodes
+from akgp.retrieval.paths import search
+from akgp.retrieval.products import cosines, on_grid, products
+from akgp.retrieval.scores import Asked, Joins, Scores
+from akgp.retrieval.sights import Sights
+from akgp.retrieval.stored.texts import key_code
 from akgp.retrieval.subgraph import UNKNOWN, Subgraph
 from akgp.retrieval.word_index import WordIndex
 
@@ -28,168 +31,120 @@ from akgp.retrieval.word_index import WordIndex
 SEEN_WEIGHT = 0.3  # of a standard deviation in the picture
 HINT_WEIGHT = 0.5  # of being named in the text, voted for by the memory, or guessed by the backbone
 RELATION_WEIGHT = 0.5
-TIE_BREAK = 0.05  # of a like question, among the remembered answers that got no vote
 
-ASKED_NODES = 8  # entities closest to the text, which are nodes even if no path reaches them
+# The leaders: every fact between one that is seen and one that is asked about is found.
+NEAREST = 256  # entities closest to the text
+WORDED = 128  # entities that share the most words with it
+SEEN = 64  # entities in a picture
+
+# These are nodes even if no path reaches them. A share is of the pool's number of paths.
+REMEMBERED_SHARE = 0.5  # the training answers with the most votes
+END_SHARE = 0.25  # the best entities of each picture
+ASKED_NODES = 8  # the best entities of the text
+
 LINKED = 5  # entities reported for each picture and for the text
 WHOLLY_NAMED = 0.99
-LIKE_QUESTION = 0.05  # the temperature at which like questions share in the expected kind of answer
-LEAST_CHANCE = 1e-3  # added before a logarithm
-CLOSE_TO_TOPIC, CLOSENESS_STEP = 0.5, 0.125  # such a neighbour counts once, and e times more for each step
-UNSEEN_NEIGHBOURS = 3  # counted as unrelated, so that one lucky neighbour gives no high mean
 
-
-@dataclass(frozen=True)
-class EncodedQuery:
-    """What the frozen models and the memory made of one query."""
-
-    text: str
-    sentence: Tensor  # [size]
-    topic: Tensor  # [size]: the text without its phrasing
-    closeness: Tensor  # [entities]: each one's cosine with `topic`
-    sights: Sequence[Sight]  # one for each picture; none for a variant that sees none
-    recall: Recall
-    offered: Sequence[str]  # the backbone's answers, best first, then the question's own options
-    offered_vectors: Tensor  # [offered, size]
-    offered_chances: Tensor  # [offered]: the backbone's probabilities, and 0 for an option
+Listed = tuple[np.ndarray, np.ndarray]
+"""Rows, and an entity for each."""
 
 
 class Linker:
     def __init__(self, graph: Graph, word_index: WordIndex, memory: Memory) -> None:
-        self._graph, self._word_index, self._memory = graph, word_index, memory
-        self._answers = self._entities(memory.answer_keys)
-        self._answer_vectors = graph.vectors[self._answers].float()
-        self._answer_of = torch.full((len(graph),), len(self._answers), device=graph.device)
-        self._answer_of[self._answers] = torch.arange(len(self._answers), device=graph.device)
-        self._lengths = torch.tensor(graph.lengths, device=graph.device)
+        self._graph, self._word_index = graph, word_index
+        self._answers = Answers(graph, memory)
+        self._relations = on_grid(graph.relation_vectors).cpu()
 
-    def link(self, query: EncodedQuery, edges: Edges, pool: int) -> Subgraph:
+    def link(self, queries: EncodedQueries, edges: Edges, pool: int) -> list[Subgraph]:
         """With two pictures, paths lead from the first to the second. With one, from it to the text."""
-        recall = query.recall
-        # An answer known only from this query's own picture would be unknown to a test query.
-        hidden = self._answers[(recall.examples == 0) & (self._answers >= self._graph.stated)]
-        sights = [
-            replace(s, entities=s.entities.index_fill(0, hidden, -BORROWING_COST)) for s in query.sights
+        offers, answers, joins = queries.offers, self._answers, Joins(edges)
+        offered = answers.entities_of(offers.keys)
+        offered[answers.are_hidden(queries.recall, offers.rows, offered)] = UNKNOWN
+        wording = self._wording(queries)
+        remembered, votes = answers.likeliest(queries.recall, int(REMEMBERED_SHARE * pool))
+        known = offered != UNKNOWN
+        hinted = [remembered, (offers.rows[known], offered[known])]
+        asked = self._asked(queries, wording, hinted, [votes, offers.chances[known]])
+        seen = [self._seen(queries, queries.sights, own, pool) for own in queries.shown if queries.sights]
+        start, end = [*seen, asked, asked][:2]
+        relation = products(queries.sentences, self._relations).repeat(2, axis=1)
+        paths = search(joins, start, end, RELATION_WEIGHT * relation, pool)
+
+        likely = [asked.top(ASKED_NODES), *(own.top(int(END_SHARE * pool)) for own in seen or [asked])]
+        stops = np.repeat(paths.rows, paths.stops.shape[1]), paths.stops.ravel()
+        nodes = Nodes.of(Pairs.union([stops, *hinted, *likely]), offers.rows, offered)
+        neighbours = neighbour_signals(joins, nodes.known, asked, start)
+        recalled = answers.about(queries.recall, nodes.rows, nodes.entities)
+        steps = nodes.places_of(*stops).reshape(paths.stops.shape)
+        likeness = likeness_of(self._graph, queries, nodes, recalled, paths, steps)
+        node_signals = [
+            *map(nodes.spread, columns.sight_signals(queries, seen, nodes.known)),
+            *columns.text_signals(self._graph, nodes, wording, likeness),
+            *columns.answer_signals(offers, nodes, recalled, likeness),
+            *map(nodes.spread, neighbours),
         ]
-        _, matched, *shared = self._word_index.match([self._memory.topic(query.text)])
-        matches = query.closeness.new_zeros(2, len(self._graph))
-        matches[:, matched] = torch.stack([matches.new_tensor(own) for own in shared])
-        named, covers = (shares.index_fill(0, hidden, 0) for shares in matches)
-        keys = [phrase_key(text) for text in query.offered]
-        offered = self._entities(keys)
-        offered[torch.isin(offered, hidden)] = UNKNOWN
-        wording = named * covers.sqrt()
-        asked = query.closeness.index_fill(0, hidden, -1) + HINT_WEIGHT * wording
-        asked[self._answers] += HINT_WEIGHT * recall.vote.sqrt()
-        asked.index_add_(
-            0, offered[offered != UNKNOWN], HINT_WEIGHT * query.offered_chances[offered != UNKNOWN].sqrt()
-        )
-        ends = [SEEN_WEIGHT * sight.entities for sight in sights] or [asked]
-        relation = (self._graph.relation_vectors @ query.sentence).repeat_interleave(2)
-        found = search(edges, ends[0], ends[1] if len(ends) > 1 else asked, RELATION_WEIGHT * relation, pool)
-
-        voted = top((recall.vote + TIE_BREAK * recall.closest_text).where(recall.examples > 0, -1), pool // 4)
-        remembered = self._answers[voted[recall.examples[voted] > 0]]
-        likely = [top(asked, ASKED_NODES), *(top(scores, pool // 4) for scores in ends)]
-        others = torch.cat([found[:, ::2].flatten(), remembered, *likely]).unique()
-        others = others[(others != NO_HOP) & ~torch.isin(others, torch.cat([offered, hidden]))]
-        entities = torch.cat([offered, others])
-        vectors = torch.cat([query.offered_vectors, self._graph.vectors[others].float()])
-        codes = torch.cat(
-            [
-                offered.new_tensor([*map(key_code, keys)]),
-                others.new_tensor(self._graph.codes[others.cpu().numpy()]),
-            ]
-        )
-
-        stops = found[:, ::2].where(found[:, ::2] != NO_HOP, found[:, 2:3])
-        paths, relations = (stops[..., None] == entities).int().argmax(-1), found[:, 1::2]
-        known = entities != UNKNOWN
-        text = TextSignals(
-            sentence=vectors @ query.sentence,
-            topic=vectors @ query.topic,
-            named=named[entities] * known,
-            covers=covers[entities] * known,
-            log_length=self._lengths[entities].log1p() * known,
-            in_graph=known,
-        )
-        signals = [
-            *_sight_signals(sights, entities),
-            *text,
-            *self._answer_signals(query, vectors, entities),
-            *(s * known for s in _neighbour_signals(edges, entities, query.closeness, wording, ends[0])),
+        codes = nodes.spread(self._graph.codes[nodes.known.ids])
+        codes[nodes.offers != ABSENT] = [key_code(key) for key in offers.keys]
+        linked_rows, linked = np.hstack([*(own.top(LINKED) for own in seen), _named(wording)])
+        order, count = stable_order(linked_rows), len(queries)
+        path_signals = columns.path_signals(paths, relation, likeness)
+        parts = [
+            *_by_row(nodes.rows, count, nodes.entities, codes, np.array(node_signals, np.float32).T),
+            *_by_row(paths.rows, count, steps, paths.relations, np.array(path_signals, np.float32).T),
+            *_by_row(linked_rows[order], count, linked[order]),
         ]
-        in_text = top(named * covers, LINKED)
-        linked = [*(top(sight.entities, LINKED) for sight in sights), in_text[named[in_text] > WHOLLY_NAMED]]
-        return Subgraph(
-            entities,
-            codes,
-            torch.column_stack(signals),
-            paths,
-            relations,
-            torch.column_stack(_path_signals(query, vectors[paths], relations, relation)),
-            torch.cat(linked),
-        )
+        return [Subgraph(*own) for own in zip(*parts, strict=True)]
 
-    def _entities(self, keys: Sequence[str]) -> Tensor:
-        found = [self._graph.by_key.get(key, UNKNOWN) for key in keys]
-        return torch.tensor(found, dtype=torch.long, device=self._graph.device)
+    def _wording(self, queries: EncodedQueries) -> Wording:
+        rows, entities, named, covers = self._word_index.match(queries.topic_texts)
+        kept = ~self._answers.are_hidden(queries.recall, rows, entities)
+        return Wording(Pairs.union([(rows[kept], entities[kept])]), named[kept], covers[kept])
 
-    def _answer_signals(self, query: EncodedQuery, vectors: Tensor, entities: Tensor) -> AnswerSignals:
-        answer, known = self._answer_of[entities], entities != UNKNOWN
-        own = Recall(*(pad(column, (0, 1))[answer] * known for column in query.recall))
-        expected = (query.recall.closest_text / LIKE_QUESTION).softmax(0) @ self._answer_vectors
-        chance = pad(query.offered_chances, (0, len(entities) - len(query.offered)))
-        return AnswerSignals(
-            log_count=own.examples.log1p(),
-            closest_text=own.closest_text,
-            closest_picture=own.closest_picture,
-            log_vote=own.vote.add(LEAST_CHANCE).log(),
-            like_expected=vectors @ expected,
-            like_voted=vectors @ (query.recall.vote @ self._answer_vectors),
-            log_guess=chance.add(LEAST_CHANCE).log(),
-            guess=chance,
-            is_first_guess=(torch.arange(len(entities), device=entities.device) == 0) & (chance > 0),
-            like_guesses=vectors @ normalize(query.offered_chances @ query.offered_vectors, dim=0),
-        )
+    def _asked(
+        self, queries: EncodedQueries, wording: Wording, hinted: list[Listed], chances: list[np.ndarray]
+    ) -> Asked:
+        """`chances` are those of the `hinted` entities."""
+        nearest = self._graph.nearest(queries.topics.numpy(), NEAREST)[1]
+        near = self._unhidden(queries, (nearest != ABSENT).nonzero()[0], nearest[nearest != ABSENT])
+        fit, worded = wording.fit, wording.entities
+        chosen = best(worded.rows, fit, WORDED)
+        leaders = Pairs.union([near, (worded.rows[chosen], worded.ids[chosen]), *hinted])
+        closeness_of = partial(cosines, self._graph, queries.topics)
 
+        def score(rows: np.ndarray, entities: np.ndarray) -> np.ndarray:
+            return closeness_of(rows, entities) + HINT_WEIGHT * gather(fit, worded.find(rows, entities))
 
-def _sight_signals(sights: Sequence[Sight], entities: Tensor) -> list[Tensor]:
-    """The columns of each picture in turn, and zeros for a picture that the query lacks."""
-    columns = [column * (entities != UNKNOWN) for sight in sights for column in sight.signals(entities)]
-    lacking = (MOST_PICTURES - len(sights)) * len(SightSignals._fields)
-    return columns + [torch.zeros(len(entities), device=entities.device)] * lacking
+        closeness = closeness_of(leaders.rows, leaders.ids)
+        words = gather(fit, worded.find(leaders.rows, leaders.ids))
+        places = np.concatenate([leaders.find(*own) for own in hinted])
+        hints = words + reduced(np.add, places, np.sqrt(np.concatenate(chances)), len(leaders))
+        return Asked(leaders, closeness + HINT_WEIGHT * hints, score, closeness, words, closeness_of)
 
+    def _seen(self, queries: EncodedQueries, sights: Sights, shown: np.ndarray, pool: int) -> Scores:
+        """`shown` has one picture for each query."""
 
-def _neighbour_signals(
-    edges: Edges, entities: Tensor, closeness: Tensor, wording: Tensor, seen: Tensor
-) -> NeighbourSignals:
-    found, owners = edges.rows.items(entities.clamp(min=0))
-    neighbours = edges.target[found]
-    close = closeness[neighbours]
-    values = torch.stack([close, wording[neighbours], seen[neighbours]], dim=1)
-    zeros = values.new_zeros(len(entities), 3)
-    best_topic, best_wording, best_seen = zeros.scatter_reduce(
-        0, owners[:, None].expand_as(values), values, "amax"
-    ).T
-    terms = torch.stack([torch.ones_like(close), close, ((close - CLOSE_TO_TOPIC) / CLOSENESS_STEP).exp()], 1)
-    degree, total, mass = zeros.index_add(0, owners, terms).T
-    return NeighbourSignals(
-        degree.log1p(),
-        best_topic,
-        best_wording,
-        best_seen,
-        mass.log1p(),
-        total / (degree + UNSEEN_NEIGHBOURS),
-    )
+        def score(rows: np.ndarray, entities: np.ndarray) -> np.ndarray:
+            return SEEN_WEIGHT * sights.score(shown[rows], entities)
+
+        pictures, entities = sights.best(max(SEEN, int(END_SHARE * pool)))
+        starts = row_starts(pictures, len(sights.encoded))
+        places, rows = spans(starts[shown], np.diff(starts)[shown])
+        leaders = Pairs.union([self._unhidden(queries, rows, entities[places])])
+        return Scores(leaders, score(leaders.rows, leaders.ids), score)
+
+    def _unhidden(self, queries: EncodedQueries, rows: np.ndarray, entities: np.ndarray) -> Listed:
+        kept = ~self._answers.are_hidden(queries.recall, rows, entities)
+        return rows[kept], entities[kept]
 
 
-def _path_signals(
-    query: EncodedQuery, stops: Tensor, relations: Tensor, relation_scores: Tensor
-) -> PathSignals:
-    """stops: [paths, 3, size]"""
-    second = relations[:, 1] != NO_HOP
-    together = normalize(stops[:, 0] + stops[:, 1] + stops[:, 2] * second[:, None])
-    first_fit, second_fit = (relation_scores[relations] * (relations != NO_HOP)).T
-    ends_alike = (stops[:, 0] * stops[:, 2]).sum(1)
-    return PathSignals(second, first_fit, second_fit, together @ query.sentence, ends_alike)
+def _named(wording: Wording) -> Listed:
+    found = wording.entities
+    chosen = best(found.rows, wording.named * wording.covers, LINKED)
+    chosen = chosen[wording.named[chosen] > WHOLLY_NAMED]
+    return found.rows[chosen], found.ids[chosen]
+
+
+def _by_row(rows: np.ndarray, count: int, *arrays: np.ndarray) -> list[list[Tensor]]:
+    """Each array, cut into the parts of its `count` rows."""
+    sizes = np.bincount(rows, minlength=count).tolist()
+    return [list(torch.from_numpy(np.ascontiguousarray(array)).split(sizes)) for array in arrays]

@@ -6,7 +6,6 @@ picture's few best are then encoded too. So any entity can be recognised, howeve
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -16,56 +15,30 @@ from torch.nn.functional import normalize
 
 from akgp.encoders.config import FeatureConfig
 from akgp.encoders.pictures import GRID, picture_encoder
+from akgp.retrieval.borrowing import Borrowing
 from akgp.retrieval.concepts import choose_concepts, labelled_concepts
 from akgp.retrieval.graph import Graph
 from akgp.retrieval.memory import Memory
-from akgp.retrieval.signals import SightSignals
-from akgp.retrieval.sparse import top
+from akgp.retrieval.products import on_grid, products
+from akgp.retrieval.shortlisting import Shortlister
+from akgp.retrieval.sights import Sights
 
-SHORTLIST = 4  # names encoded for one picture, beyond the concepts
 ALIASES = 3  # of an entity, averaged with its name
-RENOWN = 0.5  # standard deviations of score, by the log of an entity's facts: known things are seen more
-RIDGE = 1.0  # keeps the linear map from fitting the concepts' noise
-BORROWING_COST = 8.0  # standard deviations of score lost, at zero similarity to the closest concept
-SHARPNESS = 5.0  # of the softmax that shares a picture among the concepts
-ENTITIES_AT_ONCE = 8192
-
-
-@dataclass(frozen=True)
-class Sight:
-    """One picture's scores, in standard deviations above the mean concept."""
-
-    entities: Tensor  # [entities]: one whose name was not encoded borrows from the closest concept
-    encoded: Tensor  # [encoded names, 3]: in the whole picture, in its best part, and before centring
-    source: Tensor  # [entities]: the row of `encoded` that each one's score comes from
-    likeness: Tensor  # [entities]: the cosine of its name with that row's; 1 for its own
-
-    def signals(self, entities: Tensor) -> SightSignals:
-        score, source, likeness = self.entities[entities], self.source[entities], self.likeness[entities]
-        shares = (SHARPNESS * self.encoded).softmax(0)[source] * (likeness[:, None] == 1)
-        return SightSignals(
-            score, score - self.entities.max(), likeness, *self.encoded[source].T, *shares.sqrt().T
-        )
 
 
 class NameMatcher:
     def __init__(self, graph: Graph, memory: Memory, config: FeatureConfig) -> None:
-        self._graph, self._config, self._mean = graph, config, memory.mean_picture
+        self._graph, self._config, self._mean = graph, config, memory.mean_picture.cpu()
         labelled = labelled_concepts(graph, memory.vocabulary.pictured, config.concepts // 2)
         concepts = sorted({*choose_concepts(graph, config.concepts), *labelled})
-        self.concepts = torch.tensor(concepts, device=graph.device)
-        self.vectors = self.encode(concepts)  # [concepts, size]
-        self.is_nameable = graph.is_nameable
-        unencoded = self.is_nameable & graph.is_subject
-        unencoded &= graph.is_catalogued | ~graph.is_clause
-        unencoded[concepts] = False
-        facts = np.bincount(graph.triples[:, 0], minlength=len(graph))[unencoded]
-        self._renown = torch.from_numpy(RENOWN * np.log1p(facts)).to(graph.device)
-        self._unencoded = torch.from_numpy(np.flatnonzero(unencoded)).to(graph.device)
+        self.concepts = torch.tensor(concepts)
+        self.vectors = self.encode(concepts)  # [concepts, size], on the CPU
+        self._rounded = on_grid(self.vectors).to(graph.device)
+        self._usual = products(self._mean, self._rounded)
 
     def warm(self) -> None:
         """Build now what the first picture would wait for."""
-        _ = self._closest_concepts, self._to_pictures
+        _ = self._borrowing, self._shortlister
 
     def fill(self, entities: Sequence[int]) -> None:
         phrases = [phrase for entity in entities for phrase in self._phrases(entity)]
@@ -74,51 +47,49 @@ class NameMatcher:
     def encode(self, entities: Sequence[int]) -> Tensor:
         """[entities, size]: each one's name and aliases, in the pictures' space."""
         if not entities:
-            return self._mean.new_zeros(0, len(self._mean))
+            return torch.zeros(0, len(self._mean))
         phrases = [self._phrases(entity) for entity in entities]
         vectors = picture_encoder(self._config).phrases([phrase for own in phrases for phrase in own])
-        each = torch.from_numpy(vectors).to(self._graph.device).float().split([len(own) for own in phrases])
-        return normalize(torch.stack([own.mean(0) for own in each]))
+        owners = torch.repeat_interleave(torch.tensor([len(own) for own in phrases]))
+        sums = torch.zeros(len(entities), vectors.shape[1])
+        return normalize(sums.index_add_(0, owners, torch.from_numpy(vectors).float()))
 
-    def shortlist(self, picture: Tensor) -> list[int]:
-        """Of the subjects that are no concepts, those whose names should fit this vector best."""
-        if not len(self._unencoded):
-            return []
-        wanted = (self._to_pictures @ (picture - self._mean)).to(self._graph.vectors.dtype)
-        scores = _standardise((self._graph.vectors @ wanted)[self._unencoded].float())
-        return self._unencoded[top(scores + self._renown, SHORTLIST)].tolist()
+    def shortlists(self, pictures: Tensor) -> list[list[int]]:
+        """Of the subjects that are no concepts, those whose names should fit each of these vectors best."""
+        return self._shortlister.shortlists(pictures.cpu() - self._mean)
 
-    def look(self, views: Tensor, shortlist: Sequence[int]) -> Sight:
-        """views: [views, size]. Centring on the training pictures stops a concept from fitting them all."""
-        vectors = torch.cat([self.vectors, self.encode(shortlist)])
-        scores = _standardise((views - self._mean) @ vectors.T)
-        crops = scores[1 + GRID**2 :]
-        whole, part = scores[0], _standardise((crops if len(crops) else scores[1:]).amax(0))
-        encoded = torch.stack([whole, part, _standardise(views[0] @ vectors.T)], dim=1)
-        source, likeness = (values.clone() for values in self._closest_concepts)
-        own = torch.cat([self.concepts, self.concepts.new_tensor(shortlist)])
-        source[own], likeness[own] = torch.arange(len(own), device=own.device), 1.0
-        return Sight(encoded.mean(1)[source] - BORROWING_COST * (1 - likeness), encoded, source, likeness)
+    def look(self, views: Tensor, shortlists: Sequence[Sequence[int]]) -> Sights:
+        """views: [pictures, views, size]. Centring on training pictures stops a concept from fitting all."""
+        names = self.encode([entity for own in shortlists for entity in own])
+        own_names = on_grid(names).split([len(own) for own in shortlists])
+        encoded = []
+        for cosines, shown, own in zip(products(views, self._rounded), views.cpu(), own_names, strict=True):
+            more = products(torch.cat([shown, self._mean[None]]), own)
+            encoded.append(_scores(np.hstack([cosines, more[:-1]]), np.hstack([self._usual, more[-1]])))
+        return Sights(encoded, shortlists, self._borrowing)
 
     def _phrases(self, entity: int) -> list[str]:
-        names = [self._graph.texts[entity], *self._graph.snapshot.aliases.get(entity, ())[:ALIASES]]
+        names = [self._graph.texts[entity], *self._graph.aliases_of(entity)[:ALIASES]]
         return [self._config.prompt.replace("{}", name) for name in names]
 
     @cached_property
-    def _closest_concepts(self) -> tuple[Tensor, Tensor]:
-        names = self._graph.vectors[self.concepts]
-        closest = [(chunk @ names.T).max(1) for chunk in self._graph.vectors.split(ENTITIES_AT_ONCE)]
-        cosines = torch.cat([found.values for found in closest]).float()
-        return torch.cat([found.indices for found in closest]), cosines
+    def _borrowing(self) -> Borrowing:
+        return Borrowing(self._graph, self.concepts.numpy())
 
     @cached_property
-    def _to_pictures(self) -> Tensor:
-        """[text size, picture size]: ridge regression from a name's sentence vector to its picture vector."""
-        names = self._graph.vectors[self.concepts].float()
-        names, targets = names - names.mean(0), self.vectors - self.vectors.mean(0)
-        ridge = RIDGE * torch.eye(names.shape[1], device=names.device)
-        return torch.linalg.solve(names.T @ names + ridge, names.T @ targets)
+    def _shortlister(self) -> Shortlister:
+        return Shortlister(self._graph, self.concepts.numpy(), self.vectors)
 
 
-def _standardise(scores: Tensor) -> Tensor:
-    return (scores - scores.mean(-1, keepdim=True)) / (scores.std(-1, correction=0, keepdim=True) + 1e-6)
+def _scores(cosines: np.ndarray, usual: np.ndarray) -> np.ndarray:
+    """[views, names] -> [3, names]: in the whole picture, in its best part, and before centring."""
+    scores = _standardise(cosines - usual)
+    crops = scores[1 + GRID**2 :]
+    part = (crops if len(crops) else scores[1:]).max(0)
+    return np.vstack([scores[0], _standardise(np.stack([part, cosines[0]]))])
+
+
+def _standardise(scores: np.ndarray) -> np.ndarray:
+    deviations = scores - scores.mean(1, keepdims=True)
+    spread = np.sqrt(np.vecdot(deviations, deviations) / scores.shape[1])
+    return deviations / (spread[:, None] + 1e-6)

@@ -4,13 +4,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple, Self
 
+import numpy as np
 import torch
 from torch import Tensor
 
+from akgp.retrieval.flat import Pairs, pair
 from akgp.retrieval.gallery import Gallery, appearance
 from akgp.retrieval.graph import Graph
-from akgp.retrieval.name_matching import NameMatcher, Sight
+from akgp.retrieval.name_matching import NameMatcher
 from akgp.retrieval.perception import Perception
+from akgp.retrieval.sights import NO_SIGHT, Overruling, Sights
 from akgp.retrieval.sparse import top
 
 CANDIDATES = 12  # entities kept for a picture
@@ -25,7 +28,8 @@ FAMILIAR_LEAD, LEAD_STEP = 0.4, 0.07  # the same for `Gallery.lead`, which must 
 ODD_NAME = -1.5  # the most that names take from those log-odds: some say nothing about how a thing looks
 SURELY_FOREIGN = -6.0  # the log-odds below which a picture is matched with the rest of the graph instead
 
-SURE_SIGHT, SIGHT_PER_NAT, NO_SIGHT = 5.0, 0.5, -2.0  # a probability, on the scale of a `Sight`
+SURE_SIGHT, SIGHT_PER_NAT = 5.0, 0.5  # a probability, on the scale of `Sights`
+PICTURES_AT_ONCE = 64
 
 
 class RecognitionSignals(NamedTuple):
@@ -65,57 +69,76 @@ class Recogniser:
 
     def __init__(self, graph: Graph, names: NameMatcher, gallery: Gallery) -> None:
         self._graph, self.names, self.gallery = graph, names, gallery
-        self._is_catalogued = torch.from_numpy(graph.is_catalogued)
-        self._is_subject = torch.from_numpy(graph.is_subject)
-        self._is_nameable = torch.from_numpy(names.is_nameable)
-        self._has_others = bool((self._is_subject & self._is_nameable & ~self._is_catalogued).any())
+        self._is_catalogued = torch.tensor(graph.is_catalogued)
+        self._is_nameable = torch.tensor(graph.is_nameable)
+        self._is_rival = self._is_nameable & torch.tensor(graph.is_subject)
+        self._has_catalogue = bool(graph.is_catalogued.any())
+        self._has_others = bool((self._is_rival & ~self._is_catalogued).any())
 
     def shortlists(self, pictures: Sequence[str], perception: Perception) -> dict[str, list[int]]:
         """For each picture, the entities beyond the concepts whose names are worth encoding."""
         found: dict[str, list[int]] = {name: [] for name in pictures}
-        for name in found.keys() - perception.imagined.keys():
-            found[name] = self._shortlist(perception.picture_views([name])[0], self.gallery)
+        real = [name for name in found if name not in perception.imagined]
+        for start in range(0, len(real), PICTURES_AT_ONCE):
+            names = real[start : start + PICTURES_AT_ONCE]
+            found.update(zip(names, self._shortlists(perception.picture_views(names).cpu()), strict=True))
         self.names.fill([entity for entities in found.values() for entity in entities])
         return found
 
     def recognise(self, views: Tensor, shortlist: Sequence[int], held_out: str = "") -> Sighting:
         """`held_out` names the picture if it must not count as its own reference."""
-        gallery = self.gallery.without(held_out)
-        named = torch.cat([self.names.concepts.cpu(), torch.tensor(shortlist, dtype=torch.long)])
-        cosines = (torch.cat([self.names.vectors, self.names.encode(shortlist)]) @ views[0]).cpu()
-        usable = self._is_nameable[named] & self._is_subject[named]
+        gallery, views = self.gallery.without(held_out), views.cpu()
+        named = torch.cat([self.names.concepts, torch.tensor(shortlist, dtype=torch.long)])
+        cosines = torch.cat([self.names.vectors @ views[0], self.names.encode(shortlist) @ views[0]])
+        usable = self._is_rival[named]
         named, cosines = named[usable], cosines[usable]
 
         belongs = self._belonging(views, gallery, *(t[self._is_catalogued[named]] for t in (named, cosines)))
-        in_catalogue = bool(self._is_catalogued.any()) and (belongs > SURELY_FOREIGN or not self._has_others)
-        rivals = self._is_catalogued == in_catalogue
+        in_catalogue = self._has_catalogue and (belongs > SURELY_FOREIGN or not self._has_others)
         entities = torch.cat([named, gallery.entities]).unique()
-        entities = entities[rivals[entities]]
+        entities = entities[self._is_catalogued[entities] == in_catalogue]
         if not len(entities):
             return Sighting([], torch.zeros(0, len(RECOGNITION_WEIGHTS)), 0.0, in_catalogue)
-        named, cosines = named[rivals[named]], cosines[rivals[named]]
-        signals = self._signals(entities, named, cosines, gallery, appearance(views).cpu())
+        rivals = self._is_catalogued[named] == in_catalogue
+        named, cosines = named[rivals], cosines[rivals]
+        signals = self._signals(entities, named, cosines, gallery, appearance(views))
         best = top(signals @ torch.tensor(RECOGNITION_WEIGHTS), CANDIDATES)
         if not in_catalogue:
             belongs = (float(cosines.max()) - FAMILIAR_WORD) / NAME_STEP if len(cosines) else 0.0
         familiarity = float(torch.tensor(belongs).sigmoid())
         return Sighting(entities[best].tolist(), signals[best], familiarity, in_catalogue)
 
-    def look(self, views: Tensor, shortlist: Sequence[int]) -> Sight:
-        """Every entity's score, for the search of paths. Reference pictures overrule names."""
-        sight = self.names.look(views, shortlist)
-        if not len(self.gallery.entities) or not (found := self.recognise(views, shortlist)).in_catalogue:
-            return sight
-        scores = sight.entities.masked_fill(self._is_catalogued.to(views.device), NO_SIGHT)
-        scores[found.entities] = (SURE_SIGHT + SIGHT_PER_NAT * found.chances.log()).clamp(NO_SIGHT).to(scores)
-        return replace(sight, entities=scores)
+    def look(self, views: Tensor, shortlists: Sequence[Sequence[int]]) -> Sights:
+        """Scores for the search of paths. Reference pictures overrule names."""
+        sights = self.names.look(views, shortlists)
+        if not len(self.gallery.entities):
+            return sights
+        found = [self.recognise(*own) for own in zip(views.cpu(), shortlists, strict=True)]
+        rows = np.repeat(np.arange(len(found)), [len(own.entities) for own in found])
+        entities = np.array([entity for own in found for entity in own.entities], np.int64)
+        scores = (SURE_SIGHT + SIGHT_PER_NAT * torch.cat([own.chances for own in found]).log()).clamp(
+            NO_SIGHT
+        )
+        within = np.array([own.in_catalogue for own in found])
+        keys = pair(rows, entities)[within[rows]]
+        order = keys.argsort()
+        overruling = Overruling(
+            within, self._graph.is_catalogued, Pairs(keys[order]), scores.numpy()[within[rows]][order]
+        )
+        return replace(sights, overruling=overruling)
 
-    def _shortlist(self, views: Tensor, gallery: Gallery) -> list[int]:
-        vector = appearance(views).cpu()
-        if not len(gallery.entities) or gallery.closest(vector) < FAMILIAR_PICTURE:
-            return self.names.shortlist(views[0])
-        alike = gallery.entities[top(gallery.likeness(vector), CANDIDATES)]
-        return alike[self._is_nameable[alike] & ~torch.isin(alike, self.names.concepts.cpu())].tolist()
+    def _shortlists(self, views: Tensor) -> list[list[int]]:
+        """By reference pictures for a picture that is like one of them, and otherwise by names."""
+        gallery, found = self.gallery, {}
+        for row, vector in enumerate(map(appearance, views) if len(gallery.entities) else ()):
+            if gallery.closest(vector) >= FAMILIAR_PICTURE:
+                alike = gallery.entities[top(gallery.likeness(vector), CANDIDATES)]
+                found[row] = alike[
+                    self._is_nameable[alike] & ~torch.isin(alike, self.names.concepts)
+                ].tolist()
+        if others := [row for row in range(len(views)) if row not in found]:
+            found.update(zip(others, self.names.shortlists(views[others, 0]), strict=True))
+        return [found[row] for row in range(len(views))]
 
     def _belonging(self, views: Tensor, gallery: Gallery, named: Tensor, cosines: Tensor) -> float:
         """The log-odds that the picture shows something in the catalogue."""
@@ -123,7 +146,7 @@ class Recogniser:
         best_name = float(by_name.max()) if len(named) else 0.0
         if not self._is_catalogued[gallery.entities].any():
             return best_name
-        vector = appearance(views).cpu()
+        vector = appearance(views)
         by_cosine = (gallery.closest(vector) - FAMILIAR_PICTURE) / PICTURE_STEP
         by_picture = min(by_cosine, (gallery.lead(vector) - FAMILIAR_LEAD) / LEAD_STEP)
         without_pictures = by_name[~torch.isin(named, gallery.entities)].tolist()

@@ -2,7 +2,8 @@
 
 from typing import NamedTuple, Self
 
-from safetensors.torch import load, save
+import torch
+from safetensors.numpy import load, save
 from torch import Tensor
 
 UNKNOWN = -1  # a choice or a backbone's guess that is no entity of the graph
@@ -21,10 +22,8 @@ class Subgraph(NamedTuple):
 
     def to_bytes(self) -> bytes:
         parts = self._asdict().items()
-        return save(
-            {name: (t.half() if t.is_floating_point() else t.int()).contiguous() for name, t in parts}
-        )
+        return save({name: (t.half() if t.is_floating_point() else t.int()).numpy() for name, t in parts})
 
     @classmethod
     def from_bytes(cls, data: bytes) -> Self:
-        return cls(**load(data))
+        return cls(**{name: torch.from_numpy(part) for name, part in load(data).items()})

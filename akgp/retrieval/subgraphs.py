@@ -2,21 +2,27 @@
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from itertools import groupby
+from typing import NamedTuple
 
 import numpy as np
-import torch
 
 from akgp.datasets.example import Query
 from akgp.encoders.cache import Cache
 from akgp.hashing import hash_code, hash_values
-from akgp.retrieval.graph import Edges
+from akgp.phrases import phrase_key
+from akgp.retrieval.edges import Edges
+from akgp.retrieval.encoded import EncodedQueries, Offers
 from akgp.retrieval.index import GraphIndex
-from akgp.retrieval.linking import EncodedQuery
-from akgp.retrieval.paths import closeness
 from akgp.retrieval.subgraph import Subgraph
 
-CHUNK = 64  # queries scored against all entities at once
+CHUNK = 64  # queries that are searched at once
 CODE = ("encoders", "backbones", "retrieval", "phrases.py", "quantities.py", "units.py")
+
+
+class _Texts(NamedTuple):
+    topic: str
+    offered: list[tuple[str, float]]
 
 
 class Subgraphs:
@@ -28,7 +34,7 @@ class Subgraphs:
         supporting = [(_key(query), own) for query, own in index.supporting_facts.items()]
         self._cache = Cache(
             "subgraphs",
-            index.snapshot.manifest.id,
+            index.graph.tag,
             facts,
             hash_values(sees_pictures, pool, self._seed, supporting, index.memory.id, index.perception.tag),
             hash_code(*CODE),
@@ -39,69 +45,73 @@ class Subgraphs:
 
     def fill(self, queries: Sequence[Query]) -> None:
         by_key = {_key(query): query for query in queries}
-        missing = [by_key[key] for key in self._cache.missing(by_key)]
-        if missing:
-            topics = [self.index.memory.topic(query.text) for query in missing]
-            offered = [text for query in missing for text, _ in self.index.perception.offered(query)]
-            self.index.perception.texts.fill_sentences([*topics, *offered])
-            shortlists = self._shortlists(missing)
-            self._cache.fill(
-                map(_key, missing), lambda keys: self._link([by_key[k] for k in keys], shortlists)
-            )
+        # Queries on one picture are made neighbours, so that the picture is looked at once.
+        keys = sorted(
+            self._cache.missing(by_key), key=lambda k: (len(by_key[k].pictures), by_key[k].pictures)
+        )
+        if keys:
+            missing, perception = [by_key[key] for key in keys], self.index.perception
+            texts = {q: _Texts(self.index.memory.topic(q.text), perception.offered(q)) for q in missing}
+            offered = [text for own in texts.values() for text, _ in own.offered]
+            perception.texts.fill_sentences([*(own.topic for own in texts.values()), *offered])
+            pictures = [name for query in missing for name in query.pictures if self._sees_pictures]
+            shortlists = self.index.recogniser.shortlists(pictures, perception) if pictures else {}
+            self._cache.fill(keys, lambda keys: self._link([by_key[key] for key in keys], texts, shortlists))
 
     def warm(self, links: bool) -> None:
         """Build now all that depends on the snapshot and on no query."""
-        _ = self.edges, self.index.graph.vectors, self.index.graph.relation_vectors
+        _ = self.edges, self.index.graph.relation_vectors
         if links:
-            _ = self.index.linker
+            _ = self.index.linker, self.index.memory.recaller
             self.index.recogniser.names.warm()
 
     @cached_property
     def edges(self) -> Edges:
-        return self._edges(self.index.triples(self._facts, self._seed))
-
-    def _edges(self, triples: np.ndarray) -> Edges:
-        return Edges.of(triples, len(self.index.graph), self.index.graph.device)
+        return self.index.graph.edges_of(self.index.triples(self._facts, self._seed))
 
     def _edges_for(self, query: Query) -> Edges:
         if self._facts != "oracle":
             return self.edges
         triples = [self.index.graph.triple(fact) for fact in self.index.supporting_facts.get(query, ())]
-        return self._edges(np.array(triples, np.int64).reshape(-1, 3))
+        return Edges.of(np.array(triples, np.int64).reshape(-1, 3), len(self.index.graph))
 
-    def _shortlists(self, queries: Sequence[Query]) -> dict[str, list[int]]:
-        names = [name for query in queries for name in query.pictures] if self._sees_pictures else []
-        return self.index.recogniser.shortlists(names, self.index.perception)
+    def _link(
+        self, queries: list[Query], texts: dict[Query, _Texts], shortlists: dict[str, list[int]]
+    ) -> Iterator[bytes]:
+        size = 1 if self._facts == "oracle" else CHUNK  # there each query has facts of its own
+        for _, group in groupby(queries, lambda query: len(query.pictures)):
+            alike = list(group)
+            for start in range(0, len(alike), size):
+                chunk = alike[start : start + size]
+                encoded = self._encode(chunk, texts, shortlists)
+                for subgraph in self.index.linker.link(encoded, self._edges_for(chunk[0]), self._pool):
+                    yield subgraph.to_bytes()
 
-    def _link(self, queries: list[Query], shortlists: dict[str, list[int]]) -> Iterator[bytes]:
-        for start in range(0, len(queries), CHUNK):
-            chunk = queries[start : start + CHUNK]
-            for query, encoded in zip(chunk, self._encode(chunk, shortlists), strict=True):
-                yield self.index.linker.link(encoded, self._edges_for(query), self._pool).to_bytes()
-
-    def _encode(self, queries: list[Query], shortlists: dict[str, list[int]]) -> Iterator[EncodedQuery]:
-        graph, memory, perception = self.index.graph, self.index.memory, self.index.perception
-        firsts = [query.pictures[0] for query in queries]
-        sentences = perception.sentences(queries)
-        topics = perception.vectors([memory.topic(query.text) for query in queries])
-        recalls = memory.recall(
-            firsts, perception.picture_views(firsts)[:, 0] * self._sees_pictures, sentences
+    def _encode(
+        self, queries: list[Query], texts: dict[Query, _Texts], shortlists: dict[str, list[int]]
+    ) -> EncodedQueries:
+        memory, perception = self.index.memory, self.index.perception
+        names = list(dict.fromkeys(name for query in queries for name in query.pictures))
+        shown = np.array([[names.index(name) for name in query.pictures] for query in queries]).T
+        views, sentences = perception.picture_views(names), perception.sentences(queries)
+        firsts = views[:, 0][shown[0].tolist()] * self._sees_pictures
+        topics = [texts[query].topic for query in queries]
+        offered = [(row, *offer) for row, query in enumerate(queries) for offer in texts[query].offered]
+        look = self.index.recogniser.look if self._sees_pictures else None
+        return EncodedQueries(
+            topic_texts=topics,
+            sentences=sentences.cpu(),
+            topics=perception.vectors(topics).cpu(),
+            sights=look(views, [shortlists[name] for name in names]) if look else None,
+            shown=shown,
+            recall=memory.recaller.recall([query.pictures[0] for query in queries], firsts, sentences),
+            offers=Offers(
+                rows=np.array([row for row, _, _ in offered], np.int64),
+                keys=[phrase_key(text) for _, text, _ in offered],
+                vectors=perception.vectors([text for _, text, _ in offered]).cpu(),
+                chances=np.array([chance for _, _, chance in offered], np.float32),
+            ),
         )
-        cosines = closeness(graph.vectors, topics)
-        for row, query in enumerate(queries):
-            shown = zip(query.pictures, perception.picture_views(query.pictures), strict=True)
-            look, offered = self.index.recogniser.look, perception.offered(query)
-            yield EncodedQuery(
-                text=query.text,
-                sentence=sentences[row],
-                topic=topics[row],
-                closeness=next(cosines),
-                sights=[look(views, shortlists[name]) for name, views in shown if self._sees_pictures],
-                recall=recalls[row],
-                offered=[text for text, _ in offered],
-                offered_vectors=perception.vectors([text for text, _ in offered]),
-                offered_chances=torch.tensor([chance for _, chance in offered], device=graph.device),
-            )
 
 
 def _key(query: Query) -> str:

@@ -95,6 +95,6 @@ def _paths(graph: Graph, subgraph: Subgraph, relevance: Tensor) -> list[Evidence
 
 def _facts_of(subgraphs: Subgraphs, entity: Tensor) -> list[Evidence]:
     edges = subgraphs.edges
-    found = edges.rows.items(entity[None])[0][:EVIDENCE].tolist()
+    found = edges.read(entity[None].cpu().numpy(), EVIDENCE)[0].tolist()
     hops = [(int(entity), int(edges.relation[edge]), int(edges.target[edge])) for edge in found]
     return [subgraphs.index.graph.evidence([hop], 1 / len(hops)) for hop in hops]

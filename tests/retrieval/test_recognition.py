@@ -1,10 +1,10 @@
-import torch
+import numpy as np
 from torch.nn.functional import normalize
 
 from akgp.knowledge.entity import Entity
 from akgp.knowledge.snapshot import snapshot_from_facts
 from akgp.retrieval.concepts import choose_concepts
-from akgp.retrieval.name_matching import SHORTLIST
+from akgp.retrieval.shortlisting import SHORTLIST
 
 PUBLIC = [(f"w{i}", "related to", f"w{(i * step + 1) % 300}") for i in range(300) for step in (3, 7, 11)]
 
@@ -22,9 +22,10 @@ def test_an_entity_that_is_no_concept_is_shortlisted_and_scored_by_its_own_name(
     names = index.recogniser.names
     others = sorted(set(range(300)) - set(names.concepts.tolist()))
     pictures = normalize(names.encode(others) - names.vectors.mean(0))
-    shortlists = [names.shortlist(picture) for picture in pictures]
+    shortlists = names.shortlists(pictures)
     assert all(len(found) == SHORTLIST and set(found) <= set(others) for found in shortlists)
     hits = [row for row, found in enumerate(shortlists) if others[row] in found]
     assert len(hits) > 2 * SHORTLIST  # chance would give SHORTLIST
-    sight = names.look(pictures[hits[0]].expand(10, -1), shortlists[hits[0]])
-    assert sight.signals(torch.tensor([others[hits[0]]])).name_likeness.item() == 1
+    sights = names.look(pictures[hits[:2], None].expand(-1, 10, -1), [shortlists[hits[0]], []])
+    own, borrowed = sights.signals(np.arange(2), np.full(2, others[hits[0]]), np.zeros(2)).name_likeness
+    assert own == 1 > borrowed

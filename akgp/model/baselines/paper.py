@@ -2,6 +2,7 @@
 
 from typing import Self
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import normalize
@@ -11,7 +12,8 @@ from akgp.model.batch import Batch, Output, Sizes
 from akgp.model.config import ModelConfig
 from akgp.model.encoder import RelationalConv, RelationEncoder
 from akgp.model.layers import Projection
-from akgp.retrieval.graph import Edges, Graph
+from akgp.retrieval.edges import Edges
+from akgp.retrieval.graph import Graph
 
 NEGATIVES = 64  # N in Eq. 7
 
@@ -57,10 +59,12 @@ class Paper(Baseline):
 
     def _encode(self, entities: Tensor) -> Tensor:
         """Eq. 4 for these entities, from all their neighbours."""
-        found = self.edges.rows.items(entities.unique())[0]
-        ends = torch.cat([entities, self.edges.target[found], self.edges.source[found]])
-        needed, local = ends.unique(return_inverse=True)
+        distinct = entities.unique().cpu().numpy()
+        found, owners = self.edges.read(distinct)
+        edges = np.stack([self.edges.target[found], distinct[owners], self.edges.relation[found] ^ 1])
+        neighbours, own, relations = torch.from_numpy(edges).to(entities.device)
+        needed, local = torch.cat([entities, neighbours, own]).unique(return_inverse=True)
         x = torch.cat([self.text(self.graph.vectors[chunk].float()) for chunk in needed.split(8192)])
         gains = self.relations(self.graph.relation_vectors)
-        k = self.conv(x, local[len(entities) :].view(2, -1), self.edges.relation[found] ^ 1, gains)
+        k = self.conv(x, local[len(entities) :].view(2, -1), relations, gains)
         return k.index_select(0, local[: len(entities)])
