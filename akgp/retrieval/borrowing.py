@@ -22,7 +22,7 @@ class Borrowing:
 
     def __init__(self, graph: Graph, concepts: np.ndarray) -> None:
         self.concepts = concepts
-        cache = Cache("borrowing", graph.tag, hash_code("retrieval/borrowing.py", "retrieval/flat.py"))
+        cache = Cache("borrowing", graph.tag, hash_code("retrieval"))
         key = hash_values(concepts.tolist())
         cache.fill([key], lambda _: [_loans(graph, concepts).tobytes()])
         loans = np.frombuffer(cache[key], LOAN)

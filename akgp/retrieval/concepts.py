@@ -25,7 +25,7 @@ def choose_concepts(graph: Graph, count: int) -> list[int]:
     A relation with few subjects is most likely a team's own, merged into a large public graph. Within
     each class, an entity goes first if its name is short and concrete, and the graph says much about it.
     """
-    cache, key = Cache("concepts", graph.index_id, hash_code("retrieval/concepts.py")), str(count)
+    cache, key = Cache("concepts", graph.index_id, hash_code("retrieval")), str(count)
     cache.fill([key], lambda _: [_chosen(graph, count).tobytes()])
     return np.frombuffer(cache[key], np.int64).tolist()
 
@@ -38,7 +38,11 @@ def labelled_concepts(graph: Graph, pictured: Sequence[str], count: int) -> list
 
 def _chosen(graph: Graph, count: int) -> np.ndarray:
     own = slice(graph.stated)
-    usable, is_subject, is_catalogued = graph.is_nameable[own], graph.is_subject[own], graph.is_catalogued[own]
+    usable, is_subject, is_catalogued = (
+        graph.is_nameable[own],
+        graph.is_subject[own],
+        graph.is_catalogued[own],
+    )
     about = graph.facts_about[own]
     ending_there = np.diff(graph.edges_of(graph.triples).starts)[own] - about
     merit = np.log1p(about + TAIL_WORTH * ending_there) - graph.extra_words
@@ -48,7 +52,9 @@ def _chosen(graph: Graph, count: int) -> np.ndarray:
     rough = rank * (np.ptp(merit) + 1) + merit
     kept = min(max(SHORTLISTED, count), len(rough))
     listed = np.sort(np.argpartition(-rough, kept - 1)[:kept])
-    order = np.lexsort([merit[listed] + CONCRETENESS_WORTH * _concreteness(graph, listed), rank[listed]])[::-1]
+    order = np.lexsort([merit[listed] + CONCRETENESS_WORTH * _concreteness(graph, listed), rank[listed]])[
+        ::-1
+    ]
     if is_catalogued.any():  # its values and its descriptions' phrases are in no picture
         count = min(count, max(int((usable & is_subject).sum()), FEWEST_CONCEPTS))
     return np.sort(listed[order[: min(count, max(int(usable.sum()), 1))]])

@@ -40,3 +40,8 @@ def highest(scores: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
     count = min(count, scores.shape[1])
     columns = np.argpartition(-scores, count - 1)[:, :count]
     return np.repeat(np.arange(len(scores)), count), columns.ravel()
+
+
+def top(scores: Tensor, count: int) -> Tensor:
+    """The positions of the `count` highest scores, or of all where there are fewer, best first."""
+    return scores.topk(min(count, scores.shape[-1])).indices

@@ -13,8 +13,8 @@ from akgp.retrieval.gallery import Gallery, appearance
 from akgp.retrieval.graph import Graph
 from akgp.retrieval.name_matching import NameMatcher
 from akgp.retrieval.perception import Perception
+from akgp.retrieval.products import top
 from akgp.retrieval.sights import NO_SIGHT, Overruling, Sights
-from akgp.retrieval.sparse import top
 
 CANDIDATES = 12  # entities kept for a picture
 NEUTRAL_LIKENESS = 0.7  # where reference pictures speak neither for an entity nor against it

@@ -31,7 +31,7 @@ class Subgraphs:
     def __init__(self, index: GraphIndex, facts: str, sees_pictures: bool, pool: int, seed: int) -> None:
         self.index, self._facts, self._sees_pictures, self._pool = index, facts, sees_pictures, pool
         self._seed = seed if facts == "shuffled" else 0
-        supporting = [(_key(query), own) for query, own in index.supporting_facts.items()]
+        supporting = [(_asked(query), own) for query, own in index.supporting_facts.items()]
         self._cache = Cache(
             "subgraphs",
             index.graph.tag,
@@ -41,10 +41,10 @@ class Subgraphs:
         )
 
     def __getitem__(self, query: Query) -> Subgraph:
-        return Subgraph.from_bytes(self._cache[_key(query)])
+        return Subgraph.from_bytes(self._cache[self._key(query)])
 
     def fill(self, queries: Sequence[Query]) -> None:
-        by_key = {_key(query): query for query in queries}
+        by_key = {self._key(query): query for query in queries}
         # Queries on one picture are made neighbours, so that the picture is looked at once.
         keys = sorted(
             self._cache.missing(by_key), key=lambda k: (len(by_key[k].pictures), by_key[k].pictures)
@@ -68,6 +68,10 @@ class Subgraphs:
     @cached_property
     def edges(self) -> Edges:
         return self.index.graph.edges_of(self.index.triples(self._facts, self._seed))
+
+    def _key(self, query: Query) -> str:
+        """The guesses are nodes, and an endpoint that is asked again may guess otherwise."""
+        return hash_values(_asked(query), self.index.perception.guesses(query))
 
     def _edges_for(self, query: Query) -> Edges:
         if self._facts != "oracle":
@@ -114,5 +118,5 @@ class Subgraphs:
         )
 
 
-def _key(query: Query) -> str:
-    return hash_values(query.pictures, query.text, query.choices)
+def _asked(query: Query) -> tuple[object, ...]:
+    return query.pictures, query.text, query.choices

@@ -101,7 +101,9 @@ class _Postings:
         met = Pairs.union([(asked.rows[owners], entities)])
         own, owners = self._read("own_words", "own_word_starts", met.ids)
         weights, is_said = self.weights[own], asked.find(met.rows[owners], own) != ABSENT
-        shared, whole = (np.bincount(owners, w, len(met)).astype(np.float32) for w in (weights * is_said, weights))
+        shared, whole = (
+            np.bincount(owners, w, len(met)).astype(np.float32) for w in (weights * is_said, weights)
+        )
         return Matches(met.rows, self._first + met.ids, shared / whole, shared / totals[met.rows])
 
     def _read(

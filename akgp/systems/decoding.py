@@ -11,7 +11,7 @@ from akgp.datasets.prediction import Evidence
 from akgp.model.calibration import Calibration
 from akgp.retrieval.graph import Graph
 from akgp.retrieval.paths import NO_HOP
-from akgp.retrieval.sparse import top
+from akgp.retrieval.products import top
 from akgp.retrieval.subgraph import Subgraph
 from akgp.retrieval.subgraphs import Subgraphs
 from akgp.systems.proposals import ANSWERS, EVIDENCE, Proposal, Proposals, merged

@@ -11,6 +11,7 @@ from torch import Tensor
 
 from akgp.datasets.example import Query
 from akgp.phrases import words
+from akgp.retrieval.products import top
 from akgp.retrieval.reading.clauses import Form
 from akgp.retrieval.reading.facts import FactTable, Route
 from akgp.retrieval.reading.interpretation import Asking
@@ -27,7 +28,6 @@ from akgp.retrieval.reading.relation_scores import (
     texts_of,
 )
 from akgp.retrieval.recognition import Sighting
-from akgp.retrieval.sparse import top
 
 ROUTES = 5  # whose answers are worked out
 OWN_ROUTES, OTHER_ROUTES = 48, 10  # that are scored: a catalogue's columns, and all else

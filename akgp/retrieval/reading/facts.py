@@ -44,7 +44,11 @@ class FactTable:
     @cached_property
     def stated(self) -> list[int]:
         """The relations that have facts, each the way that its facts run."""
-        return [r for r in np.flatnonzero(self._summary.value_counts).tolist() if r % 2 == 0 and self._is_asked_for(r)]
+        return [
+            r
+            for r in np.flatnonzero(self._summary.value_counts).tolist()
+            if r % 2 == 0 and self._is_asked_for(r)
+        ]
 
     @cached_property
     def of_catalogue(self) -> frozenset[int]:

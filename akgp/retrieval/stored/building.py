@@ -30,6 +30,7 @@ CODE = (
     "phrases.py",
     "retrieval/stored",
     "retrieval/edges.py",
+    "retrieval/flat.py",
     "retrieval/mentions.py",
     "retrieval/word_index.py",
 )

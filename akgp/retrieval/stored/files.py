@@ -26,8 +26,10 @@ Columns = dict[str, Any]
 """Named arrays of any lengths: Arrow's for texts, and flat NumPy ones for numbers."""
 
 
-def ensure(folder: Path, is_usable: Callable[[Path], bool], write: Callable[[Path], None], about: str) -> None:
-    """Unless the folder is usable, `write` fills it anew. Other processes wait for it, and do not repeat it."""
+def ensure(
+    folder: Path, is_usable: Callable[[Path], bool], write: Callable[[Path], None], about: str
+) -> None:
+    """Unless the folder is usable, `write` fills it anew. Other processes wait, and do not repeat it."""
     if not is_usable(folder):
         with FileLock(folder.parent / LOCKS / folder.name):
             if not is_usable(folder):
