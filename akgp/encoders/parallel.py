@@ -1,7 +1,9 @@
 """Keeps the hardware busy with a frozen model: a GPU with batches, and a processor's cores with one each."""
 
+import os
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from functools import cache
 from itertools import chain, pairwise
 from threading import Barrier
@@ -10,6 +12,7 @@ from typing import TypeVar
 import torch
 
 MOST_WORKERS = 8  # more would queue for Python's interpreter lock
+STARTED_PER_WORKER = 2
 
 Item = TypeVar("Item")
 Prepared = TypeVar("Prepared")
@@ -21,9 +24,16 @@ def across_cores(
 ) -> Iterator[Result]:
     """`map`, with an item for each core. Cores that share one item wait for each other at every step."""
     workers = _worker_count(device)
-    if 1 < workers <= len(items):
-        return _pool(workers, torch.get_num_threads()).map(work, items)
-    return map(work, items)
+    if not 1 < workers <= len(items):
+        yield from map(work, items)
+        return
+    # Few are started ahead, so that little goes on after the caller has stopped.
+    pool, started = _pool(workers, torch.get_num_threads()), deque[Future[Result]]()
+    for item in items:
+        started.append(pool.submit(work, item))
+        if len(started) > STARTED_PER_WORKER * workers:
+            yield started.popleft().result()
+    yield from (future.result() for future in started)
 
 
 def in_batches_ahead(
@@ -65,3 +75,6 @@ def _pool(workers: int, cores: int) -> ThreadPoolExecutor:
     list(pool.map(take_share, range(workers)))
     torch.set_num_threads(cores)  # the workers also changed what later threads adopt
     return pool
+
+
+os.register_at_fork(after_in_child=_pool.cache_clear)  # a child has none of its parent's threads
