@@ -8,6 +8,8 @@ from torch import Tensor, nn
 BLOCK = 64  # inputs mixed together before rounding
 ZERO = 128  # oneDNN's fast kernels take unsigned inputs only
 NUMBERS_AT_ONCE = 1 << 20  # larger temporaries leave the processor's cache, and come as fresh pages each time
+_WHOLE = 1.5 * 2**23  # around here, 32-bit floats are one apart
+_SAME_WIDTH = {torch.bfloat16: torch.int16, torch.float32: torch.int32}
 
 
 def _hadamard() -> Tensor:
@@ -20,8 +22,19 @@ def _hadamard() -> Tensor:
 def _rotated(rows: Tensor, rotation: Tensor, largest: int) -> tuple[Tensor, Tensor]:
     """The rotated rows, and for each the scale that brings its largest magnitude to `largest`."""
     rotated = (rows.reshape(-1, BLOCK).to(rotation.dtype) @ rotation).view(rows.shape)
-    magnitude = torch.maximum(rotated.amax(dim=1, keepdim=True), -rotated.amin(dim=1, keepdim=True))
-    return rotated, magnitude.clamp_min_(1e-12) / largest
+    # Positive floats sort as their bits do, and torch finds the largest integer eight times as fast.
+    bits = rotated.abs().view(_SAME_WIDTH[rotated.dtype]).amax(dim=1, keepdim=True)
+    return rotated, bits.view(rotated.dtype).clamp_min_(1e-12) / largest
+
+
+def _round_into(integers: Tensor, rows: Tensor, scales: Tensor, zero: int) -> None:
+    """Writes `rows / scales + zero` as bytes, and may spoil `rows`.
+
+    torch turns floats into bytes slowly. Adding `_WHOLE` rounds a float, and puts the byte in its low bits.
+    """
+    wide = rows.float()
+    torch.addcdiv(wide.new_full(wide.shape[1:], _WHOLE + zero), wide, scales.float(), out=wide)
+    integers.copy_(wide.view(torch.int32))
 
 
 def _in_parts(rows: Tensor) -> tuple[Tensor, ...]:
@@ -51,9 +64,7 @@ class Rounding(threading.local):
 
     def _round(self, tokens: Tensor, integers: Tensor) -> Tensor:
         rotated, scales = _rotated(tokens, self.rotation, ZERO - 2)
-        zero = rotated.new_full(rotated.shape[1:], ZERO)
-        rounded = torch.addcdiv(zero, rotated, scales, out=rotated).round_()
-        integers.copy_(rounded.short())  # torch converts floats straight to bytes far more slowly
+        _round_into(integers, rotated, scales, ZERO)
         return scales
 
 
@@ -68,7 +79,7 @@ class Int8Linear(nn.Module):
         integers, scales = torch.empty(weight.shape, dtype=torch.int8), []
         for rows, target in zip(_in_parts(weight.detach()), _in_parts(integers), strict=True):
             rotated, scale = _rotated(rows, inverse, largest)
-            target.copy_(rotated.div_(scale).round_().short())
+            _round_into(target, rotated, scale, zero=0)
             scales.append(scale[:, 0])
         self._weight = torch.ops.onednn.qlinear_prepack(integers, None)
         self._scales, self._offsets = torch.cat(scales), torch.zeros(len(weight), dtype=torch.long)

@@ -26,7 +26,7 @@ GRID = 3  # regions along each side
 CROP = 0.6  # a corner crop's share of each side
 PICTURES_AT_ONCE = {"cpu": 1, "mps": 16, "cuda": 64}
 PHRASES_AT_ONCE = {"cpu": 8, "mps": 128, "cuda": 512}
-_CODE = ("encoders/pictures.py", "encoders/siglip.py", "encoders/layers.py")
+_CODE = ("encoders/pictures.py", "encoders/siglip.py", "encoders/layers.py", "encoders/attention.py")
 
 
 class PictureEncoder(FrozenModel):

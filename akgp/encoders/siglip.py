@@ -1,14 +1,13 @@
 """SigLIP's two towers, for inference. Each is loaded alone, since many uses need only one."""
 
-from typing import Any
-
 import torch
 from PIL.Image import Resampling
 from pydantic import BaseModel
-from torch import Tensor, nn
+from torch import Tensor
 from torch.nn import functional
 
-from akgp.encoders.layers import Attention, FeedForward, Weights
+from akgp.encoders.attention import attend
+from akgp.encoders.layers import FeedForward, Weights
 
 ACTIVATIONS = {"gelu_pytorch_tanh": "tanh", "gelu": "none"}  # config.json's names, and torch's
 
@@ -34,9 +33,8 @@ class Preprocessing(BaseModel):
 
 class Layer:
     def __init__(self, weights: Weights, name: str, config: TowerConfig) -> None:
-        projections = (weights.linear(f"{name}.self_attn.{part}_proj") for part in ("q", "k", "v", "out"))
-        query, key, value, output = projections
-        self.attend = Attention(query, key, value, output, config.num_attention_heads)
+        self.projections = [weights.linear(f"{name}.self_attn.{part}_proj") for part in "qkv"]
+        self.output, self.heads = weights.linear(f"{name}.self_attn.out_proj"), config.num_attention_heads
         # The exact function is five times as fast, and nearer to the approximation than one step of 8 bits.
         gelu = "none" if weights.runtime.int8 else ACTIVATIONS[config.hidden_act]
         self.feed = FeedForward(weights.linear(f"{name}.mlp.fc1"), weights.linear(f"{name}.mlp.fc2"), gelu)
@@ -44,7 +42,12 @@ class Layer:
         self.second_norm = weights.norm(f"{name}.layer_norm2", config.layer_norm_eps)
 
     def __call__(self, states: Tensor) -> Tensor:
-        states = self.attend(self.first_norm(states)).add_(states)
+        normed = self.first_norm(states)
+        queries, keys, values = (
+            project(normed).unflatten(2, (self.heads, -1)).transpose(1, 2) for project in self.projections
+        )
+        mixed = attend(queries, keys, values, scale=keys.shape[-1] ** -0.5)
+        states = self.output(mixed.flatten(2)).add_(states)
         return self.feed(self.second_norm(states)).add_(states)
 
 
@@ -64,31 +67,52 @@ class Encoder:
         return self._norm(states)
 
 
+class Pooling:
+    """One learned probe attends to the patches, once for each view."""
+
+    def __init__(self, weights: Weights, name: str, heads: int) -> None:
+        matrices, biases = (
+            weights[f"{name}.attention.in_proj_{part}"].chunk(3) for part in ("weight", "bias")
+        )
+        for_query, *self._for_patches = zip(matrices, biases, strict=True)
+        self._query = functional.linear(weights[f"{name}.probe"], *for_query).view(1, heads, 1, -1)
+        self._output, self._heads = weights.linear(f"{name}.attention.out_proj", exact=True), heads
+
+    def __call__(self, patches: Tensor, hidden: Tensor) -> Tensor:
+        keys, values = (
+            functional.linear(patches, *projection).unflatten(2, (self._heads, -1)).transpose(1, 2)
+            for projection in self._for_patches
+        )
+        queries = self._query.repeat(len(patches), 1, len(hidden), 1)
+        mixed = functional.scaled_dot_product_attention(queries, keys, values, attn_mask=~hidden)
+        return self._output(mixed.transpose(1, 2).flatten(2))
+
+
 class VisionTower:
     def __init__(self, weights: Weights, config: TowerConfig, preprocessing: Preprocessing) -> None:
         self._runtime, self.preprocessing = weights.runtime, preprocessing
-        self._kernel = weights["vision_model.embeddings.patch_embedding.weight"]
+        kernel = weights["vision_model.embeddings.patch_embedding.weight"]  # [size, 3, side, side]
+        self._side, self._kernel = kernel.shape[-1], kernel.permute(0, 2, 3, 1).flatten(1)
+        colours = torch.tensor([preprocessing.image_mean, preprocessing.image_std], device=kernel.device)
+        self._mean, self._std = colours.repeat(1, self._side**2)
         self._bias = weights["vision_model.embeddings.patch_embedding.bias"]
         self._encoder = Encoder(weights, "vision_model", "post_layernorm", config)
         head = "vision_model.head"
-        self._probe = weights[f"{head}.probe"]
-        self._pooling = _pooling(weights, f"{head}.attention", config)
+        self._pooling = Pooling(weights, head, config.num_attention_heads)
         self._norm = weights.norm(f"{head}.layernorm", config.layer_norm_eps)
         widen, narrow = (weights.linear(f"{head}.mlp.{part}", exact=True) for part in ("fc1", "fc2"))
         self._feed = FeedForward(widen, narrow, ACTIVATIONS[config.hidden_act])
 
     def patches(self, pixels: Tensor) -> Tensor:
         """From bytes [pictures, height, width, 3] to [pictures, patches, size]."""
-        device, how = self._runtime.frozen_device, self.preprocessing
-        mean, std = torch.tensor([how.image_mean, how.image_std], device=device)
-        scaled = ((pixels.to(device) / 255 - mean) / std).permute(0, 3, 1, 2).to(self._runtime.dtype)
-        grid = functional.conv2d(scaled, self._kernel, self._bias, stride=self._kernel.shape[-1])
-        return self._encoder(grid.flatten(2).transpose(1, 2))
+        side, lines = self._side, pixels.to(self._runtime.frozen_device).flatten(2)
+        squares = lines.unfold(1, side, side).unfold(2, 3 * side, 3 * side).flatten(3).flatten(1, 2)
+        scaled = ((squares / 255 - self._mean) / self._std).to(self._runtime.dtype)
+        return self._encoder(functional.linear(scaled, self._kernel, self._bias))
 
     def pool(self, patches: Tensor, hidden: Tensor) -> Tensor:
         """[pictures, views, size]. `hidden` [views, patches] is true where a view leaves a patch out."""
-        probes = self._probe.expand(len(patches), len(hidden), -1)
-        pooled = self._pooling(probes, patches, patches, attn_mask=hidden, need_weights=False)[0]
+        pooled = self._pooling(patches, hidden)
         return pooled + self._feed(self._norm(pooled))
 
 
@@ -102,11 +126,3 @@ class TextTower:
     def __call__(self, ids: Tensor) -> Tensor:
         """From [texts, length] to [texts, size]. The last token stands for its text."""
         return self._head(self._encoder(self._tokens[ids.to(self._tokens.device)])[:, -1])
-
-
-def _pooling(weights: Weights, name: str, config: TowerConfig) -> Any:
-    attention = nn.MultiheadAttention(
-        config.hidden_size, config.num_attention_heads, batch_first=True, device="meta"
-    )
-    attention.load_state_dict({key: weights[f"{name}.{key}"] for key in attention.state_dict()}, assign=True)
-    return attention.eval().requires_grad_(False)

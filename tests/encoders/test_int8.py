@@ -3,7 +3,7 @@ import platform
 import pytest
 import torch
 
-from akgp.encoders.int8 import Int8Linear, Rounding
+from akgp.encoders.int8 import BLOCK, ZERO, Int8Linear, Rounding
 
 pytestmark = pytest.mark.skipif(platform.machine() not in ("x86_64", "AMD64"), reason="int8 is for x86")
 
@@ -31,3 +31,13 @@ def test_layers_that_share_their_rounding_give_what_they_give_alone(monkeypatch)
     shared = [Int8Linear(weight, None, rounding) for weight in weights]
     found = [layer(rows) for rows in inputs for layer in shared]
     assert (torch.stack(found) - torch.stack(expected)).norm() < 0.002 * torch.stack(expected).norm()
+
+
+@pytest.mark.parametrize("dtype", [torch.float32, torch.bfloat16])
+def test_each_input_becomes_its_nearest_byte(dtype):
+    torch.manual_seed(0)
+    inputs, rounding = (torch.randn(6, 128) * torch.logspace(-3, 3, 6)[:, None]).to(dtype), Rounding(dtype)
+    rotated = (inputs.view(-1, BLOCK) @ rounding.rotation).view(inputs.shape).float()
+    integers, scales = rounding(inputs)
+    assert torch.equal(integers.float(), (rotated / scales.float()).round() + ZERO)
+    assert (integers.float() - ZERO).abs().amax(dim=1).min() >= ZERO - 3

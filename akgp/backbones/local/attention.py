@@ -4,8 +4,9 @@ from typing import Any
 
 import torch
 from torch import Tensor, nn
-from torch.nn import functional
 from transformers import AttentionInterface
+
+from akgp.encoders.attention import attend
 
 ATTENTION = "akgp_tree"
 TRUNK, PADDING = 0, -1  # replies are the branches 1, 2, ...
@@ -61,11 +62,7 @@ def _attend(
         scores = (queries * scaling).reshape(rows, groups, -1, size) @ keys.mT
         weights = (scores.view(*queries.shape[:3], known) + tree.mask).softmax(dim=-1)
         return (weights.view_as(scores) @ values).view(queries.shape).transpose(1, 2), None
-    if queries.is_cpu and queries.dtype == torch.bfloat16:
-        # Here the fused kernel gains nothing from bf16, and one head's scores fit the processor's cache.
-        by_head = zip((queries * scaling).unbind(1), keys.unbind(1), values.unbind(1), strict=True)
-        return torch.stack([(q @ k.mT).softmax(dim=-1) @ v for q, k, v in by_head], dim=2), None
-    return functional.scaled_dot_product_attention(queries, keys, values, scale=scaling).transpose(1, 2), None
+    return attend(queries, keys, values, scaling), None
 
 
 AttentionInterface.register(ATTENTION, _attend)

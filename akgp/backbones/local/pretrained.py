@@ -25,7 +25,11 @@ if TYPE_CHECKING:
 
 SPLICED_FAMILIES = {"idefics3", "llava"}
 SPLICED_DECODERS = {"llama", "qwen2"}
-_CODE = ("backbones/local", "pictures/opening.py")  # a prompt's wording is in its key
+_CODE = (
+    "backbones/local",
+    "encoders/attention.py",
+    "pictures/opening.py",
+)  # a prompt's wording is in its key
 
 
 class LocalBackbone(FrozenModel):
