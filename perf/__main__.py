@@ -17,6 +17,7 @@ CASES = (
     "encode",
     "overhead",
     "gpu",
+    "demo",
     "commands",
     "pages",
     "store",

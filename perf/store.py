@@ -1,14 +1,11 @@
 """Scoring runs into the store, and the commands that read it, up to 1,000 runs and 5 million predictions."""
 
 import io
-import os
-import subprocess
-import sys
 import tempfile
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from functools import partial
 from pathlib import Path
-from unittest.mock import patch
 
 import numpy as np
 from PIL import Image
@@ -28,7 +25,9 @@ from akgp.store.ingest import sync
 from akgp.training.curve import Epoch
 from akgp.workspace.layout import Workspace
 from akgp.workspace.outputs import Outputs, mirror, seal
+from perf.commands import time_command
 from perf.timing import Row, timed
+from perf.workspaces import own_store
 
 ACCURACY = {"baseline": 0.3, "no-graph": 0.35, "encoder": 0.4, "retrieval": 0.5, "full": 0.6}
 SEEDS = (0, 1)
@@ -39,17 +38,15 @@ def measure(smoke: bool) -> list[Row]:
     rows = []
     for runs, examples in [(20, 50)] if smoke else [(100, 500), (1000, 5000)]:
         size = f"{runs:,} runs, {runs * examples:,} predictions"
-        with (
-            tempfile.TemporaryDirectory() as folder,
-            patch.dict(os.environ, AKGP_DATABASE_URL="", DVC_ROOT=""),
-        ):
+        with tempfile.TemporaryDirectory() as folder, own_store():
             workspace = _trained(Path(folder), examples)
             seconds, engine = timed(partial(sync, workspace))
             scored = len(ACCURACY) * len(SEEDS)
             rows.append(Row("store", f"score and store a run of {examples:,} examples", seconds / scored))
             _add_history(workspace, engine, runs)
             for command in COMMANDS[:1] if smoke else COMMANDS:
-                rows.append(Row("store", f"akgp {command}, {size}", _time_command(workspace, command)))
+                row = time_command(f"akgp {command}", workspace.root)
+                rows.append(replace(row, case="store", size=f"{row.size}, {size}"))
     return rows
 
 
@@ -58,13 +55,6 @@ def large_workspace(folder: Path, runs: int = 1000, examples: int = 5000) -> Wor
     workspace = _trained(folder, examples)
     _add_history(workspace, sync(workspace), runs)
     return workspace
-
-
-def _time_command(workspace: Workspace, command: str) -> float:
-    line = [str(Path(sys.executable).with_name("akgp")), *command.split()]
-    return timed(
-        lambda: subprocess.run(line, cwd=workspace.root, check=True, capture_output=True), repeats=3
-    )[0]
 
 
 def _trained(folder: Path, size: int) -> Workspace:

@@ -5,8 +5,24 @@ import subprocess
 import sys
 from pathlib import Path
 
+import typer
+
+from akgp.cli import cli
+from perf.commands import COMMANDS, NOT_TIMED
+
 
 def test_cases_print_their_rows_as_json():
     command = [sys.executable, "-m", "perf", "store", "--smoke", "--json"]
     rows = json.loads(subprocess.check_output(command, cwd=Path(__file__).parents[1]))
     assert {row["case"] for row in rows} == {"store"} and all(row["ours"] > 0 for row in rows)
+
+
+def test_every_command_is_timed_or_has_a_reason_not_to_be():
+    def names(group, start="akgp"):
+        for name, command in group.commands.items():
+            own = f"{start} {name}"
+            yield from names(command, own) if hasattr(command, "commands") else [own]
+
+    known = (*COMMANDS, *(f"akgp {name}" for name in NOT_TIMED))
+    for name in names(typer.main.get_command(cli)):
+        assert any(f"{line} ".startswith(f"{name} ") or name.startswith(f"{line} ") for line in known), name
