@@ -7,11 +7,13 @@ from markupsafe import Markup
 
 from akgp.app import url
 from akgp.app.display import tag
+from akgp.phrases import singular
 
 
 def number_of(count: int, plural: str) -> str:
     """Such as "1 entity" or "1,200 entities"."""
-    return f"{count:,} {plural.replace('ies', 'y').removesuffix('s') if count == 1 else plural}"
+    *first, noun = plural.split()
+    return " ".join([f"{count:,}", *first, singular(noun) if count == 1 else noun])
 
 
 @dataclass(frozen=True)

@@ -53,10 +53,10 @@ class RunComparison:
         mended = sum(flip.gain > 0 for flip in self.flips)
         verdict = "Significant at 95%" if self.difference.excludes_zero else "Within noise"
         notes = [f"{verdict}. Answers that got better: {mended}. Worse: {len(self.flips) - mended}."]
+        if set_apart := sum(flip.set_apart for flip in self.flips):
+            notes.append(f"Among them, those that prompted a fix and so gain by construction: {set_apart}.")
         if not math.isclose(self.difference.value, self.scores[1].value - self.scores[0].value, abs_tol=1e-6):
             notes.append("The change leaves out repeated questions, and those that prompted fixes.")
-        if set_apart := sum(flip.set_apart for flip in self.flips):
-            notes.append(f"Of those, {set_apart} prompted fixes, and so gain by construction.")
         return Table(
             f"{board_of([self.after]).name}{mark} ({self.n:,} examples)",
             ("Side", "System", "Seed", "Run", "Score (95% interval)", "Differs in"),

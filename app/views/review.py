@@ -8,13 +8,13 @@ import streamlit as st
 from akgp.app import resources, url
 from akgp.app.access import Visitor
 from akgp.app.choose import choose_board, choose_run, require_boards, runs_of
-from akgp.app.display import fields, heading, html, notice
-from akgp.app.fix_form import FACT, PICTURE, ROW, Finding, describe_fix, show_finding
+from akgp.app.display import heading, html, notice
+from akgp.app.fix_form import FACT, PICTURE, ROW, Finding, show_finding
 from akgp.app.paging import Paging
+from akgp.app.views.review_fixes import show_fixes
 from akgp.datasets.example import Part
 from akgp.datasets.prediction import Prediction, Reason
-from akgp.fixes import FIX_LIST, Fixes, RowFix
-from akgp.ratings.acceptance import Reviewer, withdraw
+from akgp.ratings.acceptance import Reviewer
 from akgp.ratings.rejections import rejections
 from akgp.ratings.studies import list_studies
 from akgp.store import mistakes, queries
@@ -22,7 +22,6 @@ from akgp.store.ingest import stored_run
 from akgp.store.result_tables import RunRow
 
 PAGE = 5  # findings
-FIXES_ON_A_PAGE = 20
 REJECTED, DECLINED, CONFUSED, ACCEPTED = (
     "Rejected by raters",
     "Declined",
@@ -35,7 +34,7 @@ def show(visitor: Visitor) -> None:
     heading("Review", "Accept a fix for a wrong answer. The next dvc repro takes it up.")
     tab = url.tabs([REJECTED, DECLINED, CONFUSED, ACCEPTED], clears=["reason", "pair"])
     if tab == ACCEPTED:
-        _accepted()
+        show_fixes()
         return
     run, findings = {REJECTED: _rejected, DECLINED: _declined, CONFUSED: _confused}[tab]()
     if not findings:
@@ -131,23 +130,3 @@ def _confused() -> tuple[RunRow, Sequence[Finding]]:
     if not findings:
         notice("No wrong answer of this run is known to come from taking one entity for another.")
     return run, list(findings.values())
-
-
-def _accepted() -> None:
-    fixes = Fixes.load(resources.workspace().root).in_force
-    if not fixes:
-        notice("No fix has been accepted yet.")
-        return
-    notice(f"They are in `{FIX_LIST}`. Commit its folder, and run `dvc repro` to see which answers flip.")
-    paging = Paging(len(fixes), FIXES_ON_A_PAGE)
-    html(paging.links("accepted"))
-    for place, fix in list(enumerate(fixes))[paging.shown]:
-        target = ("Dataset", fix.dataset) if isinstance(fix, RowFix) else ("Graph", fix.graph)
-        lines = [describe_fix(fix), target, ("Prompted by", fix.question), ("Accepted", fix.accepted)]
-        with st.container(border=True, horizontal=True, vertical_alignment="center"):
-            html(fields((name, value) for name, value in lines if value))
-            # Behind a second step, or else a double click would withdraw the fix that moves up.
-            with st.popover("Withdraw", key=f"withdraw {place} {hash(fix)}"):
-                if st.button("Withdraw this fix", key=f"sure {place} {hash(fix)}"):
-                    withdraw(resources.workspace(), fix)
-                    st.rerun()

@@ -50,6 +50,7 @@ def test_a_raters_right_answer_becomes_a_fact_which_can_be_withdrawn(site, visit
     ]
 
     page.get_by_role("tab", name="Accepted fixes").click()
+    expect(page.locator("dt:text-is('In place of') + dd")).to_have_text("Italy")
     page.get_by_role("button", name="Withdraw").click()
     page.get_by_role("button", name="Withdraw this fix").click()
     expect(page.get_by_text("No fix has been accepted")).to_be_visible()
