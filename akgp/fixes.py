@@ -5,7 +5,7 @@ fixes/pictures/NAME.SUFFIX  the pictures that those need, each named by the hash
 """
 
 from collections.abc import Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Annotated, Self
 
@@ -113,7 +113,7 @@ class Fixes(Schema):
         """Empty where the workspace has none. Every value is read as text, so `no` and `007` stay."""
         file = root / FIX_LIST
         try:
-            listed = yaml.load(file.read_bytes(), yaml.BaseLoader) if file.exists() else None
+            listed = _parsed(file.read_bytes()) if file.exists() else None
             return cls.model_validate(listed or {}).model_copy(update={"root": root})
         except yaml.YAMLError as error:
             raise InputError(
@@ -185,3 +185,9 @@ class Fixes(Schema):
 
 
 NO_FIXES = Fixes()
+
+
+@lru_cache(1)
+def _parsed(text: bytes) -> object:
+    """A page of the app loads the list several times, and YAML is slow to read."""
+    return yaml.load(text, yaml.BaseLoader)

@@ -31,11 +31,10 @@ def diff(before: Snapshot, after: Snapshot) -> Diff:
 
 def held(snapshot: Snapshot, facts: Sequence[Fact]) -> set[Fact]:
     """Those of `facts` that the snapshot holds, by their words."""
-    nodes = column(snapshot.nodes, "name_key")
-    heads, tails = (
-        places(pa.array(name_keys(fact[end] for fact in facts), pa.string()), nodes) for end in (0, 2)
-    )
+    ends = pa.array(name_keys(fact[end] for end in (0, 2) for fact in facts), pa.string())
+    heads, tails = places(ends, ends).reshape(2, -1)
     relations = _relations([fact.relation for fact in facts], snapshot)
+    nodes = places(column(snapshot.nodes, "name_key"), ends)
     return {facts[i] for i in np.flatnonzero(_holds(snapshot, nodes, heads, relations, tails)).tolist()}
 
 
@@ -47,17 +46,19 @@ def _names_with_ids(snapshot: Snapshot) -> pa.Array:
 def _missing(these: Snapshot, own_nodes: pa.Array, other: Snapshot, other_nodes: pa.Array) -> np.ndarray:
     heads, relations, tails = these.triples.T
     nodes, words = places(own_nodes, other_nodes), _relations(these.relations, other)
-    return np.flatnonzero(~_holds(other, other_nodes, nodes[heads], words[relations], nodes[tails]))
+    first = places(other_nodes, other_nodes)
+    return np.flatnonzero(~_holds(other, first, nodes[heads], words[relations], nodes[tails]))
 
 
 def _holds(
-    snapshot: Snapshot, nodes: pa.Array, heads: np.ndarray, relations: np.ndarray, tails: np.ndarray
+    snapshot: Snapshot, nodes: np.ndarray, heads: np.ndarray, relations: np.ndarray, tails: np.ndarray
 ) -> np.ndarray:
-    """Nodes that are equal in `nodes` count as the first of them. A place of -1 is held by no fact."""
-    first, words = places(nodes, nodes), _relations(snapshot.relations, snapshot)
-    shape = (len(nodes) + 1, len(words) + 1, len(nodes) + 1)
-    own = snapshot.triples.T
-    codes = np.ravel_multi_index((first[own[0]], words[own[1]], first[own[2]]), shape)
+    """`nodes` numbers the snapshot's nodes as `heads` and `tails` are numbered. No fact holds a -1."""
+    words = _relations(snapshot.relations, snapshot)
+    size = max(numbers.max(initial=0) for numbers in (nodes, heads, tails)) + 2
+    shape = (size, len(words) + 1, size)
+    own = snapshot.triples[(nodes[snapshot.triples[:, ::2]] >= 0).all(1)].T
+    codes = np.ravel_multi_index((nodes[own[0]], words[own[1]], nodes[own[2]]), shape)
     return np.isin(np.ravel_multi_index((heads, relations, tails), shape, mode="wrap"), codes)
 
 

@@ -34,7 +34,10 @@ def turns(engine: Engine, study: StudyRow) -> list[Turn]:
         AssignmentRow.state == State.RATED,
     )
     query = (
-        select(ItemRow, SourceRow, AssignmentRow, RatingRow)
+        select(ItemRow.example_id, ItemRow.text, ItemRow.answers)
+        .add_columns(SourceRow.system, SourceRow.answer, SourceRow.credit)
+        .add_columns(AssignmentRow.rater, AssignmentRow.comment, AssignmentRow.right_answer)
+        .add_columns(RatingRow.correct, RatingRow.relevant)
         .select_from(AssignmentRow)
         .join(ItemRow)
         .join(SourceRow)
@@ -46,16 +49,16 @@ def turns(engine: Engine, study: StudyRow) -> list[Turn]:
         left_out = set(session.scalars(inattentive(study)))
         return [
             Turn(
-                example_id=item.example_id,
-                question=item.text,
-                system=source.system,
-                answer=item.answers[source.answer],
-                credit=source.credit,
-                rater=assignment.rater,
-                attentive=assignment.rater not in left_out,
-                mark=Mark(marks.correct, marks.relevant) if marks else None,
-                comment=assignment.comment,
-                right_answer=assignment.right_answer,
+                example_id=row.example_id,
+                question=row.text,
+                system=row.system,
+                answer=row.answers[row.answer],
+                credit=row.credit,
+                rater=row.rater,
+                attentive=row.rater not in left_out,
+                mark=Mark(row.correct, row.relevant) if row.correct is not None else None,
+                comment=row.comment,
+                right_answer=row.right_answer,
             )
-            for item, source, assignment, marks in session.execute(query)
+            for row in session.execute(query)
         ]

@@ -1,6 +1,6 @@
 """The answers that flipped between two runs, and the changes to the graph behind them."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -30,13 +30,13 @@ class ChangedFacts(NamedTuple):
 
 
 def changed_facts(
-    workspace: Workspace, engine: Engine, comparison: RunComparison, flips: Sequence[Flip]
+    open_snapshot: Callable[[str], Snapshot], engine: Engine, comparison: RunComparison, flips: Sequence[Flip]
 ) -> list[ChangedFacts]:
     """The changes to the graph behind each of these flips."""
 
     def only_in(run: RunRow, example_ids: list[str], other: RunRow) -> list[tuple[Fact, ...]]:
         cited = evidence_of(engine, run.id, example_ids)
-        snapshot = Snapshot(workspace.snapshot(other.snapshot)) if other.snapshot else None
+        snapshot = open_snapshot(other.snapshot) if other.snapshot else None
         return missing_from(snapshot, [cited[example_id] for example_id in example_ids])
 
     added = only_in(comparison.after, [flip.example.id for flip in flips], comparison.before)
@@ -49,6 +49,7 @@ def flip_table(
 ) -> Table:
     """The mended answers first."""
     flips = sorted(comparison.flips, key=lambda flip: -flip.gain)[:limit]
+    changed = changed_facts(lambda name: Snapshot(workspace.snapshot(name)), engine, comparison, flips)
     rows = [
         (
             ("better" if flip.gain > 0 else "worse") + ", prompted a fix" * flip.set_apart,
@@ -59,7 +60,7 @@ def flip_table(
             _listed(facts.added),
             _listed(facts.removed),
         )
-        for flip, facts in zip(flips, changed_facts(workspace, engine, comparison, flips), strict=True)
+        for flip, facts in zip(flips, changed, strict=True)
     ]
     columns = ("Flip", "Example", "Question", "Before", "After", "Facts added", "Facts removed")
     return Table("Answers that flipped", columns, rows)

@@ -16,6 +16,7 @@ from akgp.app.paging import Paging
 from akgp.app.snapshots import KeptSnapshot, previous, snapshot_titles
 from akgp.fixes import Fixes
 from akgp.knowledge.diff import Diff, diff
+from akgp.knowledge.fact import Fact
 from akgp.reports.compare import Flip, RunComparison, compare
 from akgp.reports.flip_tables import ChangedFacts, changed_facts
 from akgp.reports.systems import differences_between
@@ -115,7 +116,7 @@ def _flips(comparison: RunComparison) -> None:
     if flips:
         paging = Paging(len(flips), FLIPS, "flips")
         shown = flips[paging.shown]
-        facts = changed_facts(resources.workspace(), resources.engine(), comparison, shown)
+        facts = changed_facts(resources.snapshot, resources.engine(), comparison, shown)
         rows = (_flip(comparison, *pair) for pair in zip(shown, facts, strict=True))
         html(tag("h3", "Answers that flipped"), paging.links("answers"), *rows)
 
@@ -129,12 +130,21 @@ def _flip(comparison: RunComparison, flip: Flip, facts: ChangedFacts) -> Markup:
     if flip.set_apart:
         badges += tag("span", "prompted a fix", kind="badge warning")
     cited = {"Added facts that it cites": facts.added, "Removed facts that it cited": facts.removed}
+    lines = [
+        tag("small", f"{title}: ", Markup("; ").join(map(_in_words, found)))
+        for title, found in cited.items()
+        if found
+    ]
     return example_row(
         flip.example,
         example_address(flip.example.id, new, old if can_stand_beside else None),
         f"{flip.before} → " + tag("b", flip.after) + badges,
-        *(tag("small", f"{title}: {'; '.join(map(str, found))}") for title, found in cited.items() if found),
+        *(lines or [tag("small", "Neither answer cites a fact that changed.")]),
     )
+
+
+def _in_words(fact: Fact) -> Markup:
+    return tag("b", fact.head) + f" {fact.relation} " + tag("b", fact.tail)
 
 
 @lru_cache(4)
