@@ -9,7 +9,7 @@ from akgp.cli import cli
 from akgp.columns import parse_columns
 from akgp.datasets.benchmarks import BENCHMARKS
 from akgp.errors import InputError
-from akgp.workspace.create import TEMPLATES, create_workspace
+from akgp.workspace.create import create_workspace
 from akgp.workspace.draft import PRESETS, draft_params, notes, render
 from akgp.workspace.params import Params
 from akgp.workspace.tools import git
@@ -30,9 +30,10 @@ def test_the_checkout_is_the_demo_workspace():
     assert Params.load(CHECKOUT) == draft_params(CHECKOUT), "Copy params.yaml from a new `akgp init DIR`."
 
 
-def test_the_checkout_has_the_stages_of_a_new_workspace():
-    for own, template in (("dvc.yaml", "stages.yaml"), ("stage.sh", "stage.txt")):
-        assert (CHECKOUT / own).read_text() == (TEMPLATES / template).read_text()
+def test_the_image_is_given_all_that_the_package_links_to():
+    linked = {path.resolve().name for path in (CHECKOUT / "akgp").rglob("*") if path.is_symlink()}
+    given = (CHECKOUT / "infra/Dockerfile.dockerignore").read_text().splitlines()
+    assert "dvc.yaml" in linked and {f"!{name}" for name in linked} <= set(given)
 
 
 def test_windows_gets_one_message():
