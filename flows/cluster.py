@@ -1,42 +1,49 @@
-"""Fan-out over Ray. Nodes share no disk: inputs go out, and features and runs come back, through Ray."""
+"""Fan-out over Ray. Nodes share no disk: inputs, cached values and runs all travel through Ray."""
 
 import os
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from functools import cache
-from itertools import groupby
 from math import ceil
 from typing import Any
 
 from prefect import Task
 
-from akgp.datasets.dataset import Dataset
-from akgp.encoders.cache import Cache
+from akgp.encoders.cache import cache_root
 from akgp.errors import AkgpError, InputError, UnavailableError
-from akgp.flows import node
-from akgp.flows.node import Features, Shipment, ShippedJob
-from akgp.flows.tasks import say, step
+from akgp.flows.chores import chores_of
+from akgp.flows.tasks import say, step, unstored
 from akgp.workspace.layout import Workspace
-from akgp.workspace.plan import Job, is_stored
+from akgp.workspace.plan import Job
 
 try:
     import ray
     from prefect_ray import RayTaskRunner
     from prefect_ray.context import remote_options
+
+    from akgp.flows import node
+    from akgp.flows.node import Shipment, ShippedJob
+    from akgp.flows.shared_cache import SharedCache
 except ModuleNotFoundError as error:
     raise InputError(
         "AKGP_RAY_ADDRESS is set, and Ray is not installed. Install AKGP's `ray` extra."
     ) from error
 
-MAX_SHARD = 2000  # pictures
+SMALLEST_SHARE = 8  # items; a smaller one is not worth a task
+CLIENT_SCHEME = "ray://"  # of an address that a machine outside the cluster uses
 
-survey, encode_shard, train = step(node.survey), step(node.encode_shard), step(node.train)
+identify, do_chore, train = step(node.identify), step(node.do_chore), step(node.train)
 
 
 def train_on_cluster(jobs: Sequence[Job], workspace: Workspace, address: str) -> list[str]:
     """Make whichever runs the store lacks, and return the ids of all."""
     try:
-        with RayTaskRunner(address) as runner, remote_options(**_resources()):
-            return _Cluster(runner, workspace).train(jobs)
+        # Given "auto" as its own `address`, the runner would start a cluster where it finds none.
+        with RayTaskRunner(init_kwargs={"address": address}) as runner:
+            reserved = _reserved()
+            shared = SharedCache(None if address.startswith(CLIENT_SCHEME) else cache_root().resolve())
+            with remote_options(num_cpus=reserved["CPU"], num_gpus=reserved["GPU"]):
+                return _Cluster(runner, shared, _tasks_at_once(reserved)).train(jobs, workspace)
     except (ConnectionError, ray.exceptions.RayError) as error:
         raise UnavailableError(
             f"The Ray cluster at {address} failed: {str(error).strip().splitlines()[-1]}\n"
@@ -44,55 +51,58 @@ def train_on_cluster(jobs: Sequence[Job], workspace: Workspace, address: str) ->
         ) from error
 
 
-def _resources() -> dict[str, float]:
+def _reserved() -> dict[str, float]:
     """What each task reserves. Ray runs a task again elsewhere when its node dies."""
     gpus = os.environ.get("AKGP_RAY_GPUS") or min(ray.cluster_resources().get("GPU", 0), 1)
     try:
-        return {"num_gpus": float(gpus), "num_cpus": float(os.environ.get("AKGP_RAY_CPUS") or 1)}
+        return {"GPU": float(gpus), "CPU": float(os.environ.get("AKGP_RAY_CPUS") or 1)}
     except ValueError as error:
         raise InputError("AKGP_RAY_GPUS and AKGP_RAY_CPUS take numbers, such as 1 or 0.5.") from error
 
 
-class _Cluster:
-    def __init__(self, runner: RayTaskRunner, workspace: Workspace) -> None:
-        self.runner = runner
-        self.workspace = workspace
+def _tasks_at_once(reserved: dict[str, float]) -> int:
+    total = ray.cluster_resources()
+    room = [total.get(kind, 0) / amount for kind, amount in reserved.items() if amount]
+    return max(1, int(min(room, default=1)))
 
-    def train(self, jobs: Sequence[Job]) -> list[str]:
+
+@dataclass(frozen=True)
+class _Cluster:
+    runner: RayTaskRunner
+    cache: SharedCache
+    tasks_at_once: int
+
+    def train(self, jobs: Sequence[Job], workspace: Workspace) -> list[str]:
         ship = cache(Shipment)
         shipped = [
-            ShippedJob(job, ship(job.spec.dataset), ship(job.spec.snapshot) if job.spec.snapshot else None)
+            ShippedJob(job, ship(job.spec.dataset), job.spec.snapshot and ship(job.spec.snapshot), self.cache)
             for job in jobs
         ]
-        # A run's id and a cache's key name the device, so only a node can tell them.
-        surveyed = self.runner.submit(survey, {"jobs": shipped}).result()
-        ids = [found.run for found in surveyed]
-        missing = [i for i, run in enumerate(ids) if not is_stored(self.workspace, run)]
-        say(f"{len(jobs) - len(missing)} of {len(jobs)} runs are stored already.")
-
-        calls = []
-        for _, group in groupby(missing, lambda i: (jobs[i].spec.dataset, jobs[i].spec.settings.features)):
-            same = list(group)
-            features = self._encode(shipped[same[0]], [key.open() for key in surveyed[same[0]].caches])
-            calls += [{"job": shipped[i], "features": features} for i in same]
+        # A run's id names the device, so only a node can tell it.
+        ids = self.runner.submit(identify, {"jobs": shipped}).result()
+        missing = unstored(workspace, ids)
+        self._share_chores([shipped[place] for place in missing])
+        calls = [{"job": shipped[place]} for place in missing]
         for done, (call, (run, files)) in enumerate(self._map(train, calls), start=1):
-            node.unpack(files.items(), self.workspace.runs / run)
+            node.unpack(files.items(), workspace.runs / run)
             ids[missing[call]] = run
             say(f"[{done}/{len(calls)}] {jobs[missing[call]]}")
+        if computed := self.cache.computed():
+            say(f"The nodes computed: {', '.join(f'{n:,} {kind}' for kind, n in sorted(computed.items()))}.")
         return ids
 
-    def _encode(self, job: ShippedJob, caches: Sequence[Cache]) -> Features:
-        """Have the nodes encode the pictures that this machine's cache lacks, a shard each."""
-        names = sorted(Dataset(job.job.spec.dataset).picture_names)
-        missing = sorted({name for each in caches for name in each.missing(names)})
-        size = min(MAX_SHARD, ceil(len(missing) / ray.cluster_resources().get("CPU", 1))) or 1
-        calls = [{"job": job, "names": missing[i : i + size]} for i in range(0, len(missing), size)]
-        for done, (_, encoded) in enumerate(self._map(encode_shard, calls), start=1):
-            for part in encoded:
-                part.store()
-            say(f"{job.job.dataset}: encoded shard {done} of {len(calls)}")
-        shards = [names[i : i + MAX_SHARD] for i in range(0, len(names), MAX_SHARD)]
-        return Features([ray.put(node.Encoded(each, shard)) for each in caches for shard in shards])
+    def _share_chores(self, jobs: Sequence[ShippedJob]) -> None:
+        """One chore at a time, on all nodes. Runs that started at once would each do the whole of it."""
+        done = set()
+        for job in jobs:
+            for chore in chores_of(job.job.spec):
+                if chore in done or not chore.size:
+                    continue
+                done.add(chore)
+                parts = min(self.tasks_at_once, ceil(chore.size / SMALLEST_SHARE))
+                say(f"{job.job}: {chore.title}, in {parts} {'parts' if parts > 1 else 'part'}")
+                for shares in chore.rounds(parts):
+                    list(self._map(do_chore, [{"job": job, "chore": chore, "share": s} for s in shares]))
 
     def _map(self, task: Task, calls: Sequence[dict[str, Any]]) -> Iterator[tuple[int, Any]]:
         """Yield each call's position and result as it ends. A failure waits until the others are in."""

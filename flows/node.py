@@ -5,15 +5,14 @@ import json
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import NamedTuple
 
 import ray
 from filelock import FileLock
 
 from akgp.atomic import atomic_file, atomic_folder, discard
-from akgp.datasets.dataset import Dataset
-from akgp.encoders.cache import ABOUT, Cache, cache_root
-from akgp.encoders.pictures import cache_pictures
+from akgp.encoders.cache import ABOUT, cache_root, shared_through
+from akgp.flows.chores import Chore, Share
+from akgp.flows.shared_cache import SharedCache
 from akgp.hashing import hash_file
 from akgp.runs.run import RunStore
 from akgp.runs.seals import read_seal
@@ -57,9 +56,8 @@ def _hash_at(file: Path, _changed: int) -> str:
     return hash_file(file)
 
 
-# Shipment and Features are plain classes: Prefect would fetch every reference that it found in a dataclass.
 class Shipment:
-    """A dataset or snapshot in Ray's object store."""
+    """A dataset or snapshot in Ray's object store. In a dataclass, Prefect would fetch every reference."""
 
     def __init__(self, folder: Path) -> None:
         self._place = Path(*folder.parts[-2:])
@@ -69,44 +67,12 @@ class Shipment:
         return unpack(((name, ray.get(file)) for name, file in self._files.items()), _scratch() / self._place)
 
 
-class Features:
-    """A dataset's encoded pictures in Ray's object store."""
-
-    def __init__(self, shards: Sequence["ray.ObjectRef[Encoded]"]) -> None:
-        self._shards = shards
-
-    def land(self) -> None:
-        for shard in self._shards:
-            ray.get(shard).store()
-
-
-class CacheKey(NamedTuple):
-    """Names the same cache on any machine."""
-
-    kind: str
-    parts: tuple[object, ...]
-
-    @functools.cache  # noqa: B019 - one for each process, so that it knows all that was stored
-    def open(self) -> Cache:
-        return Cache(self.kind, *self.parts)
-
-
-class Encoded:
-    """Some entries of a cache, on their way to another machine's."""
-
-    def __init__(self, cache: Cache, keys: Sequence[str]) -> None:
-        self._key = CacheKey(cache.kind, cache.parts)
-        self._values = {key: cache[key] for key in keys}
-
-    def store(self) -> None:
-        self._key.open().fill(self._values, lambda keys: map(self._values.__getitem__, keys))
-
-
 @dataclass(frozen=True)
 class ShippedJob:
     job: Job
     dataset: Shipment
     snapshot: Shipment | None
+    cache: SharedCache
 
     def land(self) -> Job:
         """The job, with this node's copies as its inputs."""
@@ -114,26 +80,17 @@ class ShippedJob:
         return replace(self.job, spec=replace(self.job.spec, dataset=self.dataset.land(), snapshot=snapshot))
 
 
-class Surveyed(NamedTuple):
-    run: str  # its id
-    caches: list[CacheKey]  # of its picture features
+def identify(jobs: Sequence[ShippedJob]) -> list[str]:
+    return [job.land().run_id() for job in jobs]
 
 
-def survey(jobs: Sequence[ShippedJob]) -> list[Surveyed]:
-    landed = [job.land() for job in jobs]
-    return [Surveyed(job.run_id(), [CacheKey(c.kind, c.parts) for c in _cached(job, [])]) for job in landed]
+def do_chore(job: ShippedJob, chore: Chore, share: Share) -> None:
+    with shared_through(job.cache):
+        chore.work(job.land().spec, share)
 
 
-def encode_shard(job: ShippedJob, names: Sequence[str]) -> list[Encoded]:
-    return [Encoded(cache, names) for cache in _cached(job.land(), names)]
-
-
-def train(job: ShippedJob, features: Features) -> tuple[str, dict[str, bytes]]:
+def train(job: ShippedJob) -> tuple[str, dict[str, bytes]]:
     """The run's id and files."""
-    features.land()
-    run = job.land().execute(RunStore(_scratch() / "runs"))
+    with shared_through(job.cache):
+        run = job.land().execute(RunStore(_scratch() / "runs"))
     return run.record.id, dict(pack(run.folder))
-
-
-def _cached(job: Job, names: Sequence[str]) -> list[Cache]:
-    return cache_pictures(Dataset(job.spec.dataset), job.spec.located_settings.features, names)

@@ -20,7 +20,7 @@ import pyarrow as pa
 from platformdirs import user_cache_path
 from tqdm import tqdm
 
-from akgp.atomic import atomic_file
+from akgp.atomic import atomic_file, discard
 from akgp.encoders.shards import SUFFIX, Shard, write_shard
 from akgp.errors import UnavailableError
 from akgp.hashing import hash_values
@@ -190,6 +190,11 @@ class Cache:
             with atomic_file(self.folder / ABOUT) as path:
                 path.write_text(json.dumps(self.parts), encoding="utf-8")
         write_shard(self.folder, values)
+
+    def release(self) -> None:
+        """Delete what this machine no longer needs, unless other machines may still read it."""
+        if not _UPSTREAM.get():
+            discard(self.folder)
 
     def _in_memory(self) -> dict[str, bytes] | None:
         """This cache's transient entries, or None outside `transient`."""

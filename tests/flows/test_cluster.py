@@ -1,10 +1,16 @@
 """Ray nodes on this machine, on loopback, each with its own cache folder."""
 
+import re
 import tempfile
+from collections import Counter
 
 import pytest
 
+from akgp.encoders.shards import Shard
+from akgp.retrieval.stored.blocks import BLOCK
+from tests.backbones.tiny import tiny_backbone
 from tests.flows.compose import wait_for
+from tests.workspace.project import DIETS, QUICK, TEST, TRAIN, write_facts
 
 LOCAL = {
     "RAY_USAGE_STATS_ENABLED": "0",
@@ -35,30 +41,61 @@ def cluster(created, tmp_path, monkeypatch):
         try:
             start(tmp_path / "head", num_cpus=0, include_dashboard=False, no_monitor=True)
             nodes = {tmp_path / name: start(tmp_path / name, num_cpus=1) for name in ("a", "b")}
-            project = created.copy(tmp_path)
+            project = created.copy(tmp_path).cold
             project.env = {"AKGP_RAY_ADDRESS": ray.address}
             yield project, nodes
         finally:
             ray.shutdown()
 
 
+def entries(cache):
+    """Each key in a machine's cache, with the name of the folder that holds it."""
+    return {(path.parent.name, key) for path in cache.glob("*/*.arrow") for key in Shard(path).keys()}  # noqa: SIM118
+
+
+def computed(log):
+    """How many entries of each kind the nodes computed, counting one as often as it was computed."""
+    summary = log.partition("The nodes computed: ")[2].splitlines()[0]
+    return {kind: int(n.replace(",", "")) for n, kind in re.findall(r"([\d,]+) ([\w-]+)", summary)}
+
+
 @pytest.mark.exhaustive
-@pytest.mark.parametrize("kill", [False, True])
-def test_two_nodes_give_the_predictions_of_a_local_run_even_when_one_is_killed(cluster, reproduced, kill):
+def test_two_nodes_share_the_work_and_neither_computes_what_the_other_did(cluster, reproduced):
+    project, nodes = cluster
+    project.edit({"variants": [*sorted(QUICK), "prompted"], "backbones": [tiny_backbone(project.folder)]})
+    log = project.run("dvc", "repro")
+    for chore in ("encoding pictures", "encoding entities", "retrieving", "asking the backbone"):
+        assert f"{chore}, in 2 parts" in log
+    shared = entries(project.folder / "cache")
+    assert all(entries(node) <= shared and list(node.glob("subgraphs-*")) for node in nodes)
+    distinct = Counter(folder.rpartition("-")[0] for folder, _ in shared)
+    assert computed(log) == distinct
+    assert distinct["pictures"] == TRAIN + TEST and distinct["backbone-answers"] == 2 * TEST
+    assert distinct["sentences"] > 2 * len(DIETS) and distinct["subgraphs"] >= TRAIN + TEST
+    assert set(project.runs()) > set(reproduced.runs())
+    found = project.predictions()
+    assert found.keys() == {*QUICK, "backbone", "prompted"}
+    assert {variant: found[variant] for variant in QUICK} == reproduced.predictions()
+
+    # A graph of two blocks. The pictures are the same, and are not encoded again.
+    write_facts(project.root / "raw/facts.csv", DIETS | {f"a{n}": f"b{n}" for n in range(BLOCK // 2)})
+    project.edit({"variants": ["lookup"]})
+    counts = computed(project.run("dvc", "repro"))
+    assert counts["entity-block"] == 2 and "pictures" not in counts
+    assert all(list(node.glob("entity-block-*")) for node in nodes)
+
+
+@pytest.mark.exhaustive
+def test_a_killed_node_changes_no_prediction(cluster, reproduced):
     project, nodes = cluster
     with project.start("dvc", "repro") as repro:
-        if kill:
-            busy = wait_for(
-                lambda: repro.poll() or [n for n in nodes if list(n.glob("cluster/runs/.unfinished/*"))],
-                "a run",
-            )
-            assert repro.poll() is None, repro.communicate()[0]
-            nodes[busy[0]]()
-            assert list(busy[0].glob("cluster/runs/.unfinished/*"))
+        busy = wait_for(
+            lambda: repro.poll() or [n for n in nodes if list(n.glob("cluster/runs/.unfinished/*"))], "a run"
+        )
+        assert repro.poll() is None, repro.communicate()[0]
+        nodes[busy[0]]()
+        assert list(busy[0].glob("cluster/runs/.unfinished/*"))
         log = repro.communicate()[0]
     assert repro.returncode == 0, log
-    assert "encoded shard 2 of 2" in log
-    assert all(list(node.glob("pictures-*/*.arrow")) for node in nodes)
-    assert project.shards() == project.shards("pictures") != set()  # the nodes did all else
     assert set(project.runs()) == set(reproduced.runs())
     assert project.predictions() == reproduced.predictions()

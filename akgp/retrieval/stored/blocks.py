@@ -4,13 +4,11 @@ The blocks stay out of the encoder's own cache, whose keys are all read before a
 """
 
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
 from tqdm import tqdm
 
-from akgp.atomic import discard
 from akgp.encoders.cache import Cache, transient
 from akgp.encoders.texts import TextEncoder
 from akgp.hashing import hash_values
@@ -45,14 +43,14 @@ class Blocks:
 
     def __init__(self, encoder: TextEncoder, texts: pa.Array) -> None:
         self._encoder, self._texts = encoder, texts
-        self._folders: list[Path] = []
+        self._caches: list[Cache] = []
 
     def __iter__(self) -> Iterator[np.ndarray]:
         encoder = self._encoder
         with tqdm(desc="Encoding entities", total=len(self._texts), delay=1, smoothing=0) as progress:
             for block in blocks_of(self._texts):
                 cache = block_cache(encoder, block)
-                self._folders.append(cache.folder)
+                self._caches.append(cache)
                 # A few are cached text by text, so that the graph's next version finds them.
                 are_few = len(self._texts) <= BLOCK and cache.missing([VECTORS])
                 yield encoder.sentences(block) if are_few else fill_block(encoder, block)
@@ -60,5 +58,5 @@ class Blocks:
 
     def discard(self) -> None:
         """Call this once the vectors are safely stored elsewhere."""
-        for folder in self._folders:
-            discard(folder)
+        for cache in self._caches:
+            cache.release()
