@@ -1,6 +1,7 @@
 """Ray nodes on this machine, on loopback, each with its own cache folder."""
 
 import re
+import shutil
 import tempfile
 from collections import Counter
 
@@ -10,7 +11,7 @@ from akgp.encoders.shards import Shard
 from akgp.retrieval.stored.blocks import BLOCK
 from tests.backbones.tiny import tiny_backbone
 from tests.flows.compose import wait_for
-from tests.workspace.project import DIETS, QUICK, TEST, TRAIN, write_facts
+from tests.workspace.project import DIETS, TEST, TRAIN, write_facts
 
 LOCAL = {
     "RAY_USAGE_STATS_ENABLED": "0",
@@ -49,20 +50,22 @@ def cluster(created, tmp_path, monkeypatch):
 
 
 def entries(cache):
-    """Each key in a machine's cache, with the name of the folder that holds it."""
-    return {(path.parent.name, key) for path in cache.glob("*/*.arrow") for key in Shard(path).keys()}  # noqa: SIM118
+    """Each key in a machine's cache, with the name of its folder. An index is each machine's own."""
+    shards = (path for path in cache.glob("*/*.arrow") if not path.parent.name.startswith("index-"))
+    return {(path.parent.name, key) for path in shards for key in Shard(path).keys()}  # noqa: SIM118
 
 
 def computed(log):
     """How many entries of each kind the nodes computed, counting one as often as it was computed."""
     summary = log.partition("The nodes computed: ")[2].splitlines()[0]
-    return {kind: int(n.replace(",", "")) for n, kind in re.findall(r"([\d,]+) ([\w-]+)", summary)}
+    return {kind: int(n.replace(",", "")) for n, kind in re.findall(r"(\d[\d,]*) ([\w-]+)", summary)}
 
 
 @pytest.mark.exhaustive
-def test_two_nodes_share_the_work_and_neither_computes_what_the_other_did(cluster, reproduced):
+def test_two_nodes_share_the_work_and_neither_computes_what_the_other_did(cluster):
     project, nodes = cluster
-    project.edit({"variants": [*sorted(QUICK), "prompted"], "backbones": [tiny_backbone(project.folder)]})
+    project.edit({"variants": ["full", "prompted"], "backbones": [tiny_backbone(project.folder)]})
+    project.edit({"training": {"pretrain_examples": 0}})  # two runs at once may make up the same question
     log = project.run("dvc", "repro")
     for chore in ("encoding pictures", "encoding entities", "retrieving", "asking the backbone"):
         assert f"{chore}, in 2 parts" in log
@@ -72,12 +75,13 @@ def test_two_nodes_share_the_work_and_neither_computes_what_the_other_did(cluste
     assert computed(log) == distinct
     assert distinct["pictures"] == TRAIN + TEST and distinct["backbone-answers"] == 2 * TEST
     assert distinct["sentences"] > 2 * len(DIETS) and distinct["subgraphs"] >= TRAIN + TEST
-    assert set(project.runs()) > set(reproduced.runs())
-    found = project.predictions()
-    assert found.keys() == {*QUICK, "backbone", "prompted"}
-    assert {variant: found[variant] for variant in QUICK} == reproduced.predictions()
+    assert project.predictions().keys() == {"full", "no-graph", "backbone", "prompted"}
 
-    # A graph of two blocks. The pictures are the same, and are not encoded again.
+
+@pytest.mark.exhaustive
+def test_new_nodes_share_a_large_graph_and_encode_no_picture_that_is_cached(cluster, reproduced):
+    project, nodes = cluster
+    shutil.copytree(reproduced.folder / "cache", project.folder / "cache", dirs_exist_ok=True)
     write_facts(project.root / "raw/facts.csv", DIETS | {f"a{n}": f"b{n}" for n in range(BLOCK // 2)})
     project.edit({"variants": ["lookup"]})
     counts = computed(project.run("dvc", "repro"))
@@ -86,7 +90,7 @@ def test_two_nodes_share_the_work_and_neither_computes_what_the_other_did(cluste
 
 
 @pytest.mark.exhaustive
-def test_a_killed_node_changes_no_prediction(cluster, reproduced):
+def test_two_nodes_give_the_predictions_of_a_local_run_even_when_one_is_killed(cluster, reproduced):
     project, nodes = cluster
     with project.start("dvc", "repro") as repro:
         busy = wait_for(
