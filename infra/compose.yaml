@@ -133,6 +133,8 @@ services:
     volumes: [workspace:/workspace, cache:/cache]
     ports: ["127.0.0.1:8000:8000"]
     stop_grace_period: 1m  # to answer the requests that it has admitted
+    depends_on:
+      postgres: {condition: service_healthy}
     healthcheck:
       <<: *check
       test: [CMD, python, -c, "import urllib.request as r; r.urlopen('http://127.0.0.1:8000/health')"]
