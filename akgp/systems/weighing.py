@@ -16,6 +16,9 @@ from akgp.systems.proposals import LEAST_WEIGHT, Proposal, Proposals
 
 RECOGNISED = 5  # entities reported for each picture
 WRONG_CHOICES = 0.1  # an entity whose value is none of the choices is likely not the one shown, but may be
+GUESS = (
+    0.4  # what an answer that goes beyond the facts counts for: too little to be given unless others agree
+)
 NEGLIGIBLE = 1e-3  # of the likeliest cell's weight: lighter ones count, but are not cited
 
 
@@ -41,7 +44,9 @@ class Weighed:
 
     def proposals(self) -> Proposals:
         found, chances = self.found, self.chances.numpy()
-        weights = {cell: float(chances[cell]) for cell in found.answers}
+        weights = {
+            cell: float(chances[cell]) * (GUESS if cell in found.guessed else 1) for cell in found.answers
+        }
         fits = float(torch.tensor(found.fit).sigmoid())
         answered = fits * sum(weight for cell, weight in weights.items() if found.answers[cell])
         ruled_out = fits * sum(weights.values()) - answered

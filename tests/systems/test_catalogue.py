@@ -148,6 +148,11 @@ def test_it_declines_and_says_why(unlabelled):
     assert all(each.confidence < 0.5 for each in found)
 
 
+def test_a_claim_that_the_facts_cannot_rule_out_is_declined_and_keeps_its_guess(unlabelled):
+    found = ask(unlabelled, "🎸", "Is it an instrument?")
+    assert (found.answer, found.reason) == ("no", Reason.NO_SUCH_FACT)
+
+
 def test_labels_teach_what_a_wording_means(labelled):
     found = ask(labelled[0], "🎻", "Which aisle holds it?")
     assert (found.answer, found.evidence[0].facts) == ("east", (Fact("violin", "zz9", "east"),))

@@ -1,7 +1,7 @@
 """Every way of reading a query: an entity for each picture, a relation, and the answer that follows."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import product
 from typing import NamedTuple
 
@@ -14,6 +14,7 @@ from akgp.phrases import words
 from akgp.retrieval.products import top
 from akgp.retrieval.reading.clauses import Form
 from akgp.retrieval.reading.facts import FactTable, Route
+from akgp.retrieval.reading.guesses import Guesses
 from akgp.retrieval.reading.interpretation import Asking
 from akgp.retrieval.reading.naming import loosely_named, named_entities, spelt_values
 from akgp.retrieval.reading.question import ParsedQuestion, parse_question
@@ -53,6 +54,7 @@ class Candidates:
     fit: float  # the log-odds that the question means one of the routes at all
     names_value: bool  # an open question spells out a value of the best route, so it wants something else
     answers: dict[Cell, tuple[str, ...]]  # a cell is absent where the facts do not tell
+    guessed: set[Cell] = field(default_factory=set)  # those whose answer goes beyond the facts
 
     def entities(self, cell: Cell) -> list[int]:
         return [sighting.entities[place] for sighting, place in zip(self.sightings, cell, strict=False)]
@@ -136,12 +138,15 @@ class CandidateFinder:
             question, pictures, sightings, [routes[r] for r in best], signals[best], fit, names_value, {}
         )
         counts = [*(len(sighting.entities) for sighting in sightings), 1][:2]
+        guesses = [Guesses(askings[route]) for route in best]
         for cell in map(Cell._make, product(*map(range, counts), range(len(best)))):
             entities = found.entities(cell)
             values = [self.facts.values(entity, found.routes[cell.route]) for entity in entities]
             answers = askings[best[cell.route]].answers(values, [self._graph.names[e] for e in entities])
             if answers is not None:
                 found.answers[cell] = answers
+                if answers and guesses[cell.route].include(values):
+                    found.guessed.add(cell)
         return found
 
     def _named(

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from akgp.quantities import Quantity, find_quantities
+from akgp.units import unit_named
 
 ROUGHLY = 0.1  # of an amount, either way
 
@@ -33,6 +34,7 @@ _OR_BEYOND = re.compile(rf" ?(?:or|and) ({'|'.join(_DIRECTIONS)})\b(?! than| $)"
 _ROUGHLY = re.compile(r"\b(?:about|around|roughly|approximately|nearly|almost|close to|circa)\W*$|~ ?$")
 _RANGE_OPENS, _RANGE_GOES_ON = re.compile(r"\b(?:between|from)\W*$"), re.compile(r" (?:and|to) ")
 _DASHED_RANGE = re.compile(r"(?<![\w.,/-])(\d+(?:\.\d+)?) ?[-–] ?(?=\d+(?:\.\d+)?(?![\d-]))")
+_ONE_UNIT = re.compile(r"\b(than|over|under|above|below|least|most) (half )?an? (\w+)")
 _OF_SIZE = re.compile(r"(?<!other )\bthan\b|^(?:which|who)\b|\b(?:left|right|first|second)\b")
 
 
@@ -65,6 +67,15 @@ class Claim(NamedTuple):
 def with_ranges_spelt(text: str) -> str:
     """`between 5 and 10 cm`, from `5-10 cm`."""
     return _DASHED_RANGE.sub(r"between \1 and ", text).replace("between between", "between")
+
+
+def with_articles_counted(text: str) -> str:
+    """`over 1 metre`, from `over a metre`, and `under 0.5 kilo`, from `under half a kilo`."""
+
+    def counted(match: re.Match[str]) -> str:
+        return f"{match[1]} {0.5 if match[2] else 1} {match[3]}" if unit_named(match[3]) else match[0]
+
+    return _ONE_UNIT.sub(counted, text)
 
 
 def claims_in(sentence: str) -> tuple[list[Claim], str]:

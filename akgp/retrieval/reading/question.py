@@ -12,6 +12,7 @@ from akgp.retrieval.reading.comparisons import (
     Comparison,
     claims_in,
     size_comparison,
+    with_articles_counted,
     with_ranges_spelt,
 )
 
@@ -84,7 +85,7 @@ def options_of(query: Query) -> tuple[str, ...]:
 def parse_question(text: str) -> ParsedQuestion:
     sentence, _ = asking_sentence(text)
     clause = main_clause(sentence.lower())
-    claims, rest = claims_in(with_ranges_spelt(sentence))
+    claims, rest = claims_in(with_articles_counted(with_ranges_spelt(sentence)))
     core = sentence if claims else _RIVALS.sub("?", sentence)
     core = _COMMAND_TO_NAME.sub("What is ", core)
     said = words(rest if claims else core)

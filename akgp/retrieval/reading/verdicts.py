@@ -55,6 +55,17 @@ def holds_of_amounts(claims: Sequence[Claim], relation: Relation, values: Sequen
     return any(all(claim.holds(number, limit, relation.is_time) for claim, limit in known) for number in own)
 
 
+def parts_of(values: Sequence[str]) -> set[str]:
+    """The values, and the items of those that are lists."""
+    return {part for value in values for part in (value, *_LIST_SEPARATOR.split(value)) if part}
+
+
+def claimed_words(question: ParsedQuestion, relation: Relation) -> set[str]:
+    """Those that end the question, as `red wine` ends `Is this a red wine?`."""
+    last = takewhile(lambda word: word not in FILLER, reversed(words(question.text)))
+    return set(last) - set(relation.words)
+
+
 def _holds_of_words(
     question: ParsedQuestion, relation: Relation, named: Sequence[str], values: Sequence[str]
 ) -> bool | None:
@@ -62,15 +73,13 @@ def _holds_of_words(
         return None
     if relation.name == DESCRIBED_AS:  # a passage that is silent denies nothing
         return any(set(words(value)).issuperset(question.words) for value in values) or None
-    parts = {part for value in values for part in (value, *_LIST_SEPARATOR.split(value)) if part}
+    parts = parts_of(values)
     if named:
         return not set(map(phrase_key, parts)).isdisjoint(map(phrase_key, named))
     own = {word for value in values for word in words(value)}
     if not own.issuperset(word for word in proper_words(question) if word not in relation.words):
         return False
-    claimed = set(takewhile(lambda word: word not in FILLER, reversed(words(question.text)))) - set(
-        relation.words
-    )
+    claimed = claimed_words(question, relation)
     if any(is_spelt(part, question) for part in parts) or (claimed and claimed <= own):
         return True
     asked = set(question.words) - set(relation.words)

@@ -39,6 +39,8 @@ def answers(text, relation, *values, choices=()):
         ("Can you tell me its height?", HEIGHT, "92", "92"),
         ("Is it taller than 50 cm?", HEIGHT, "92", "yes"),
         ("Is it taller than 1 m?", HEIGHT, "92", "no"),
+        ("Is it taller than a metre?", HEIGHT, "150", "yes"),
+        ("Is it under half a metre?", HEIGHT, "92", "no"),
         ("Is it over 92 cm?", HEIGHT, "92", "no"),
         ("Is it at least 92 cm tall?", HEIGHT, "92", "yes"),
         ("Is it 92 cm or less?", HEIGHT, "92", "yes"),
