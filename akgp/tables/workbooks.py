@@ -49,8 +49,9 @@ def _apply_formats(path: Path, texts: dict[str, list[list[str]]]) -> None:
     with path.open("rb") as file:
         workbook = load_workbook(file, read_only=True, data_only=True)
         for name, rows in texts.items():
-            has_formats = False
-            for number, (row, cells) in enumerate(zip(rows, workbook[name].iter_rows(), strict=False)):
+            has_formats, sheet = False, workbook[name]
+            sheet.reset_dimensions()  # some programs state a wrong size
+            for number, (row, cells) in enumerate(zip(rows, sheet.iter_rows(), strict=False)):
                 if number == ROWS_TO_FIND_FORMATS and not has_formats:
                     break
                 for place, cell in enumerate(cells):

@@ -155,13 +155,16 @@ def test_a_workbook_gives_each_sheet_as_it_is_shown(tmp_path):
         read_table(tmp_path / "a.xlsx")
 
 
-def test_a_workbook_keeps_percentages_and_leading_zeros(tmp_path):
+@pytest.mark.parametrize("states_its_size", [True, False])
+def test_a_workbook_keeps_percentages_and_leading_zeros(tmp_path, states_its_size):
     cells = {"0%": 0.05, "0.0%": 0.072, "000": 7, '0"%"': 12, "0.00": 3.5}
     with xlsxwriter.Workbook(tmp_path / "a.xlsx") as workbook:
         sheet = workbook.add_worksheet()
         sheet.write_row(2, 1, list("abcde"))
         for place, (shown, value) in enumerate(cells.items(), start=1):
             sheet.write(3, place, value, workbook.add_format({"num_format": shown}))
+        if not states_its_size:
+            sheet._write_dimension = lambda: sheet._xml_empty_tag("dimension", [("ref", "A1")])
     assert list(rows_of(tmp_path / "a.xlsx")[0].cells.values()) == ["5%", "7.2%", "007", "12", "3.5"]
 
 
