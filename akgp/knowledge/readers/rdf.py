@@ -33,6 +33,7 @@ _SIGNS = (  # for other names, such as .owl, .xml and .json
     (re.compile(r'(?s)[\[{].*?"@(context|id|graph)"\s*:'), rdf.RdfFormat.JSON_LD),
     (re.compile(r"(#.*\n\s*)*(@prefix |@base |PREFIX |<\w+:\S+> +<\w+:\S+> )"), rdf.RdfFormat.TURTLE),
 )
+_IMPLIES = "http://www.w3.org/2000/10/swap/log#implies"
 _SCHEMA_CONTEXT = {"@vocab": SCHEMA, "id": "@id", "type": "@type"}
 _SCHEMA_ADDRESS = re.compile(r"https?://schema\.org(/(docs/jsonldcontext\.json(ld)?)?)?")
 
@@ -71,6 +72,8 @@ def _triples(file: SourceFile) -> Iterator[Triple]:
                 subject, tail = quad.subject, quad.object
                 if not isinstance(subject, rdf.NamedNode | rdf.BlankNode) or isinstance(tail, rdf.Triple):
                     file.leave_out("triples about triples", f"triple {row}")
+                elif syntax == rdf.RdfFormat.N3 and _is_of_a_rule(quad):
+                    file.leave_out("triples of a rule or a quotation", f"triple {row}")
                 elif isinstance(tail, rdf.Literal):
                     value = RdfObject(tail.value, False, tail.language or "")
                     yield node(subject), node(quad.predicate), value, row
@@ -80,6 +83,10 @@ def _triples(file: SourceFile) -> Iterator[Triple]:
             raise InputError(
                 f"{file.path} is not valid {syntax}: {error.msg}. Correct it, or export it again."
             ) from error
+
+
+def _is_of_a_rule(quad: rdf.Quad) -> bool:
+    return quad.predicate.value == _IMPLIES or not isinstance(quad.graph_name, rdf.DefaultGraph)
 
 
 def _with_local_contexts(path: Path, text: str) -> str:

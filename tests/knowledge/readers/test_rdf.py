@@ -88,3 +88,9 @@ def test_schema_org_s_context_is_known_and_no_other_is_fetched(tmp_path):
 def test_a_fault_is_named_with_its_line(tmp_path):
     with pytest.raises(InputError, match=r"a.ttl is not valid Turtle: .*line 4"):
         build_files(tmp_path, {"a.ttl": PREFIXES + ":heron :eats ."})
+
+
+def test_a_rule_in_n3_states_no_facts(tmp_path):
+    rule = "{ :b1 :p7 :Frog } => { :b1 :p7 :Toad } ."
+    facts = facts_of(build_files(tmp_path, {"a.n3": PREFIXES + HERON + rule}))
+    assert facts == FACTS
