@@ -56,7 +56,7 @@ def make_snapshot(workspace: Workspace, outputs: Outputs, label: str) -> None:
         fixes = Fixes.load(workspace.root).for_graph(label)
         manifest = build_snapshot(config, folder, outputs.report(f"snapshot-{label}"), fixes).manifest
     seal(folder, manifest.id)
-    print(f"Snapshot {label}: {manifest.facts:,} facts about {manifest.nodes:,} entities.")
+    print(f"Snapshot {label}: {manifest.facts:,} facts, between {manifest.nodes:,} entities and values.")
 
 
 def _report_unused(fixes: Fixes, params: Params) -> None:

@@ -1,5 +1,6 @@
 """What `dvc repro` prints at its end: the leaderboards, the answers that flipped, and the next commands."""
 
+import re
 import shlex
 from collections.abc import Sequence
 
@@ -29,6 +30,9 @@ _WITHOUT_SCORES = """\
   akgp serve                  # answer over HTTP
 """
 _PLACEHOLDERS = "PICTURE QUESTION"
+_PLAIN_NOUN = re.compile(
+    r"[a-z]+(?<!ed)(?<!s)"
+)  # as `maker` is, and `acquired`, `eats` and `made in` are not
 
 
 def summarise(workspace: Workspace, runs: set[str]) -> str:
@@ -74,7 +78,9 @@ def _question_about_the_graph(
         return None
     snapshot = Snapshot(workspace.snapshot(record.lineage.snapshot))
     for entity, pictures in snapshot.pictures.items():
-        for fact in snapshot.facts_of(entity):
-            if snapshot.triples[fact, 0] == entity:
-                return [snapshot.picture(pictures[0])], f"{snapshot.fact(fact).relation}?"
+        own = (
+            snapshot.fact(i).relation for i in snapshot.facts_of(entity) if snapshot.triples[i, 0] == entity
+        )
+        noun = next(filter(_PLAIN_NOUN.fullmatch, own), None)
+        return [snapshot.picture(pictures[0])], f"What is its {noun}?" if noun else "What is this?"
     return None
