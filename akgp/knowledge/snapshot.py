@@ -94,11 +94,6 @@ class Snapshot:
             self.ids[node], self.labels[node], self.aliases.get(node, ()), self.pictures.get(node, ())
         )
 
-    def is_value(self, node: int) -> bool:
-        """Whether a node is only ever a tail, with no id or picture of its own, like a number."""
-        own = self.nodes["own_id"][node].as_py() or self.nodes["catalogued"][node].as_py()
-        return not own and not len(self._own_facts(node))
-
     def index_of(self, id: str) -> int | None:
         return self._node_of_id.get(id)
 

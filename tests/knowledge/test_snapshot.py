@@ -113,7 +113,6 @@ def test_an_entity_is_found_by_id_name_or_alias_and_keeps_its_pictures(tmp_path)
     ]
     assert (set(snapshot.catalogued), list(snapshot.nameless)) == ({first, second, third}, [third])
     assert [snapshot.fact(i).relation for i in snapshot.facts_of(first)] == ["lies in", "named after"]
-    assert [snapshot.labels[node] for node in range(4) if snapshot.is_value(node)] == ["France"]
     assert snapshot.picture_bytes(name) == picture(1)
 
 

@@ -10,7 +10,9 @@ from akgp.tables.rows import cell_text, decoded
 WRAPPERS = frozenset({"properties", "attributes", "props", "attrs", "data", "fields"})  # these say nothing
 MAX_DEPTH = 8
 _FORMULA_ERRORS = ("#n/a", "#div/0!", "#ref!", "#value!", "#name?", "#num!")
-NO_VALUE = frozenset({"n/a", "null", "nan", "\\n", "-", "--", "–", "—", *_FORMULA_ERRORS})  # `NA` is Namibia
+_NOT_KNOWN = ("unknown", "not known", "tbd", "tbc", "?")
+# `NA` is Namibia, and `none` is what a column of allergens may truly say.
+NO_VALUE = frozenset({"n/a", "null", "nan", "\\n", "-", "--", "–", "—", *_NOT_KNOWN, *_FORMULA_ERRORS})
 
 _FIELDS_OF_VALUES = (".bytes", ".name", ".label", ".title", ".value", ".src", ".url", ".file", ".path", ".id")
 
