@@ -1,5 +1,6 @@
 """The server. Every other file here only defines functions, so no page can be served around the sign-in."""
 
+import gc
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
@@ -22,6 +23,7 @@ def serve_page() -> None:
 @asynccontextmanager
 async def lifespan(_: st.App) -> AsyncIterator[None]:
     SIGN_IN.check_address(st.get_option("server.address"))
+    gc.freeze()  # or each full collection would hold up a page while it walks all that was imported
     with backing_up(resources.engine()):
         yield
 

@@ -33,7 +33,7 @@ class RunRow(Base):
     seconds: Mapped[float]
     parameters: Mapped[int] = mapped_column(BigInteger)
     trained: Mapped[bool]  # so another seed would give another score
-    validation: Mapped[float | None]  # 0-100, of the epoch that was kept
+    validation: Mapped[float | None]  # 0-100, of the best epoch
     usage: Mapped[str]  # what an endpoint's replies cost, in words
     created: Mapped[datetime]
     used: Mapped[datetime]  # when params.yaml last named it; else when it was made
