@@ -14,6 +14,8 @@ from pathlib import Path
 from playwright.sync_api import Browser, sync_playwright
 
 _START_SECONDS = 120
+# Left alone, Chromium calls its maker's servers.
+_LOOPBACK_ONLY = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE localhost, EXCLUDE 127.0.0.1"
 
 
 @dataclass(frozen=True)
@@ -53,6 +55,8 @@ def chromium() -> Iterator[Browser]:
     """The Chromium on PATH, or else the one that `playwright install chromium` fetched."""
     with (
         sync_playwright() as playwright,
-        playwright.chromium.launch(executable_path=shutil.which("chromium")) as browser,
+        playwright.chromium.launch(
+            executable_path=shutil.which("chromium"), args=[_LOOPBACK_ONLY]
+        ) as browser,
     ):
         yield browser
