@@ -7,6 +7,7 @@ from typing import Self
 import torch
 
 from akgp.encoders.config import Precision
+from akgp.encoders.memory import keep_freed_memory
 
 
 @dataclass(frozen=True)
@@ -19,6 +20,7 @@ class Runtime:
     @classmethod
     def choose(cls, precision: Precision) -> Self:
         """A GPU when there is one. `auto` takes bf16 and int8 only where the hardware computes in them."""
+        keep_freed_memory()
         on_gpu = torch.cuda.is_available()
         native = torch.cuda.is_bf16_supported(False) if on_gpu else torch.cpu._is_avx512_bf16_supported()
         half = precision == "bf16" or (precision == "auto" and native)
