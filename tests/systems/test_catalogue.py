@@ -111,6 +111,7 @@ def labelled(snapshot, tmp_path_factory):
         ("🎸", "What is this?", (), "guitar"),
         ("🎺", "Which firm supplies it?", (), "Brassworks"),
         ("🎻", "How much does it cost?", (), "900"),
+        ("🎻", "How much is this one?", (), "900"),
         ("🎸", "Is the supplier Brassworks?", (), "no"),
         ("🎸", "Is it cheaper than 500 euros?", (), "yes"),
         ("🎸", "Does it cost more than the trumpet?", (), "yes"),

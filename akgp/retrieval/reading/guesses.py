@@ -14,10 +14,25 @@ from akgp.retrieval.reading.facts import MOST_VALUES
 from akgp.retrieval.reading.interpretation import Asking
 from akgp.retrieval.reading.naming import proper_words
 from akgp.retrieval.reading.verdicts import claimed_words, parts_of
+from akgp.units import unit_named
 
 _NO_COUNTRIES = ("EU", "EZ", "QO", "UN", "ZZ")  # CLDR's groups. Its continents have numbers for codes.
 _BY_A_NAME = re.compile(r"\bby [A-Z]")
 _CONJUNCTION = re.compile(r" (?:and|but) ")
+_CONDITION = re.compile(
+    r"\b(?:including|incl\.?|excluding|plus|with|without|(?<!equal )(?<!compared )to) ([A-Z]\w+)"
+)
+_MEASURES = {
+    measure: frozenset(words(names))
+    for measure, names in {
+        "length": "length long longer height tall taller high",  # which of them depends on how a thing stands
+        "width": "width wide wider narrower breadth diameter",
+        "depth": "depth deep deeper",
+        "thickness": "thickness thick thicker thinner",
+        "weight": "weight weigh weighs heavy heavier lighter mass",
+        "load": "load hold holds carry carries support supports capacity",
+    }.items()
+}
 _SCALES = re.compile(r"\b(?:twice|times|double|half(?! an? )|per (?:kilo|kg|gram|lit(?:re|er)))\b")
 _SEVERAL = re.compile(r"\b(?:do|for|would|are) (?:two|three|four|five|six|ten|a dozen|a pair|\d+ of)\b")
 _BEFORE_A_PORTION = re.compile(r"\b(?:in|for|per|do|does|would|are) $")
@@ -33,7 +48,9 @@ class Guesses:
     def include(self, values: Sequence[Sequence[str]]) -> bool:
         """Whether the answer from these values, of each of one or two entities, is a guess."""
         asking, relation = self.asking, self.asking.relation
-        if relation.is_numeric and self._needs_arithmetic(pictures=len(values)):
+        if relation.is_numeric and (self._means_another_measure or self._needs_arithmetic(len(values))):
+            return True
+        if (relation.is_numeric or relation.is_flag) and self._sets_a_condition:
             return True
         if not asking.is_verdict:
             return not asking.choices and self._wants_something_else(values[0])
@@ -89,6 +106,24 @@ class Guesses:
             and not (relation.is_numeric and find_quantities(clause))
             for clause in clauses
         )
+
+    @cached_property
+    def _means_another_measure(self) -> bool:
+        """To the sentence encoder a width is nearly a length, and a load nearly a weight."""
+        asked, stored = (
+            {measure for measure, names in _MEASURES.items() if not names.isdisjoint(said)}
+            for said in (self.asking.question.words, self.asking.relation.words)
+        )
+        if "load" in asked and stored == {"weight"}:
+            return True
+        return bool(asked and stored) and asked.isdisjoint(stored)
+
+    @cached_property
+    def _sets_a_condition(self) -> bool:
+        """`Does it ship to France?` and `What is the price including VAT?`, of columns that name neither."""
+        relation = self.asking.relation
+        conditions = _CONDITION.findall(self.asking.question.text)
+        return any(not unit_named(name) and name.lower() not in relation.name.lower() for name in conditions)
 
     def _needs_arithmetic(self, pictures: int) -> bool:
         """`What do three cost?` and `How much fat is in 250 g?` are not answered by the stored number."""

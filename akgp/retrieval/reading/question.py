@@ -28,6 +28,7 @@ _NUMBER_WANTED = re.compile(
 KINDS = {r"\bwho(?:m|se)?\b": "person or company", r"\bwhere\b": "location or country"}
 _RIVALS = re.compile(r"(?<!other) than .*|[,:] the (?:left|first)\b.* or .*")
 _COMMAND_TO_NAME = re.compile(r"^(?:please )?(?:name|state|identify) ", re.IGNORECASE)
+_HOW_MUCH_IS_IT = re.compile(r"\bhow much (?:is|are|for) (?:it|this|that|these|they|one)(?: one)?\W*$", re.I)
 _SAME = re.compile(r"\b(?:same|share|shares|equal(?! to \d)|identical|match|alike|in common)\b")
 _DIFFERENT = re.compile(r"\bdiffer(?:s|ent)?\b")
 _SECOND_FIRST = re.compile(
@@ -84,6 +85,7 @@ def options_of(query: Query) -> tuple[str, ...]:
 
 def parse_question(text: str) -> ParsedQuestion:
     sentence, _ = asking_sentence(text)
+    sentence = _HOW_MUCH_IS_IT.sub("How much is its price?", sentence)
     clause = main_clause(sentence.lower())
     claims, rest = claims_in(with_articles_counted(with_ranges_spelt(sentence)))
     core = sentence if claims else _RIVALS.sub("?", sentence)
