@@ -15,6 +15,7 @@ SHRINKAGE = 2.0  # times the mean variance, added in every direction: a few hund
 SCATTER = 0.75  # how much pictures of one entity differ, beside how much they share
 FOLDS = 4
 FEWEST_ENTITIES = 4  # that it takes to tell what a picture has in common with all of them
+ASSUMED_LEAD = 0.75  # of a second picture of an entity that has only one, beside the lead of an exact copy
 SAMPLED = 256  # references that show how far a picture usually stands out
 
 
@@ -40,6 +41,7 @@ class Gallery:
         self._references, self._vectors = references, vectors
         owners = torch.tensor([reference.entity for reference in references], dtype=torch.long)
         self.entities, owner, self.counts = owners.unique(return_inverse=True, return_counts=True)
+        self._owner = owner
         self._mean = vectors.sum(0) / max(len(vectors), 1)
         sums = vectors.new_zeros(len(self.entities), vectors.shape[1])
         self._plain_means = sums.index_add(0, owner, vectors) / self.counts[:, None]
@@ -73,7 +75,10 @@ class Gallery:
         rows = torch.arange(0, len(self._vectors), len(self._vectors) // SAMPLED + 1)
         cosines = (self._vectors[rows] @ self._vectors.T).scatter(1, rows[:, None], -1)
         typical = (self._vectors[rows] @ self._plain_means.T).median(1).values
-        return float((cosines.amax(1) - typical).median())
+        leads = cosines.amax(1) - typical
+        # The closest to an entity's only picture is a stranger, whose lead must not pass for the usual one.
+        is_alone = self.counts[self._owner[rows]] == 1
+        return float(torch.where(is_alone, leads.maximum(ASSUMED_LEAD * (1 - typical)), leads).median())
 
     def without(self, picture: str) -> "Gallery":
         """A gallery that has never seen this picture, so that training meets it as it would a new one."""

@@ -52,7 +52,7 @@ def test_a_held_out_picture_is_not_its_own_reference_and_its_entity_keeps_the_ot
     assert gallery.without("another picture") is gallery
 
 
-@pytest.mark.parametrize("counts", [[2] * 10, [40, *[2] * 9]])
+@pytest.mark.parametrize("counts", [[2] * 10, [40, *[2] * 9], [1] * 10])
 def test_a_stranger_in_the_gallerys_style_is_close_to_its_pictures_but_has_no_lead(counts):
     rng = torch.Generator().manual_seed(0)
     style, looks = torch.randn(SIZE, generator=rng), torch.randn(11, SIZE, generator=rng)
