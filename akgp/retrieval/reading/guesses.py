@@ -13,11 +13,13 @@ from akgp.quantities import find_quantities
 from akgp.retrieval.reading.facts import MOST_VALUES
 from akgp.retrieval.reading.interpretation import Asking
 from akgp.retrieval.reading.naming import proper_words
+from akgp.retrieval.reading.question import FILLER
 from akgp.retrieval.reading.verdicts import claimed_words, parts_of
 from akgp.units import unit_named
 
 _NO_COUNTRIES = ("EU", "EZ", "QO", "UN", "ZZ")  # CLDR's groups. Its continents have numbers for codes.
 _BY_A_NAME = re.compile(r"\bby [A-Z]")
+_CODE = re.compile(r"\b[A-Za-z]+-?\d")
 _CONJUNCTION = re.compile(r" (?:and|but) ")
 _CONDITION = re.compile(
     r"\b(?:including|incl\.?|excluding|plus|with|without|(?<!equal )(?<!compared )to) ([A-Z]\w+)"
@@ -70,10 +72,10 @@ class Guesses:
         if self._names_a_rival:
             return False
         own = {word for value in values for word in words(value)}
-        if not own.isdisjoint(set(self.asking.question.words) - set(self.asking.relation.words)):
-            return False
-        are_countries = _countries().issuperset([self._proper_name, *map(phrase_key, values)])
-        are_codes = all(_has_digit(text) for text in (self.asking.question.text, *values))
+        if not own.isdisjoint(self._said) and own.issuperset(self._said.intersection(self._proper_words)):
+            return False  # it is the value, in the value's own words
+        are_countries = _countries().issuperset([" ".join(self._proper_words), *map(phrase_key, values)])
+        are_codes = all(_CODE.search(text) for text in (self.asking.question.text, *values))
         return not are_countries and not are_codes
 
     @cached_property
@@ -85,15 +87,19 @@ class Guesses:
         return bool((claimed and is_listed) or _BY_A_NAME.search(question.text))
 
     @cached_property
-    def _proper_name(self) -> str:
-        return " ".join(proper_words(self.asking.question))
+    def _said(self) -> set[str]:
+        return set(words(self.asking.question.text)) - FILLER - set(self.asking.relation.words)
+
+    @cached_property
+    def _proper_words(self) -> list[str]:
+        return proper_words(self.asking.question)
 
     @cached_property
     def _claims_more(self) -> bool:
         """One relation settles only half of `Is it German and in stock?`, or of `Is it Chinese silk?`."""
         question, relation, named = self.asking.question, self.asking.relation, self.asking.named
         own = {*relation.words, *(word for value in named for word in words(value))}
-        proper = set(proper_words(question)) - own
+        proper = set(self._proper_words) - own
         starts = {word for value in named for word in words(value)[:1]}
         if any(word in proper and following in starts for word, following in pairwise(words(question.text))):
             return True
