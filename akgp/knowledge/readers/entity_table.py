@@ -51,7 +51,7 @@ class EntityTable:
         for row in self._table.rows:
             id = short_id(self._mapped.get(row, "id"))
             name_column = next(filter(row.get, self._mapped.columns.get("name", ())), None)
-            name = row.get(name_column)
+            name = _without_html(row.get(name_column))
             if self._is_catalogue:
                 entity = self._listed(row, id, name)
                 yield entity, CATALOGUED, "", row.number

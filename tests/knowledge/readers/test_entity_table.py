@@ -25,7 +25,7 @@ def test_a_catalogue_is_read_as_it_is(tmp_path):
         tmp_path,
         "Accession,Title,Also known as,Height (cm),Materials,Study for,Description,Front,Other views\n"
         "1987.4.1,Dawn,Morning|First Light,12.50,oil|oak,1987.4.2,A pale sky.,img/0.png,img/1.png|img/2.png\n"
-        "1987.4.2,Dawn,Unknown,n/a,,,,,\n",
+        "1987.4.2,<b>Dawn</b>,Unknown,n/a,,,,,\n",
     )
     assert snapshot.entity(snapshot.index_of("1987.4.1")) == Entity(
         "1987.4.1", "Dawn", ("First Light", "Morning"), tuple(sorted(NAMES))
