@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from sqlalchemy import Engine
 
 study = typer.Typer(help="Have people rate the answers of two or more runs, blind.", no_args_is_help=True)
-invite = typer.Typer(help="Links with which annotators rate, without an account.", no_args_is_help=True)
+invite = typer.Typer(help="Links with which people rate, without an account.", no_args_is_help=True)
 
 
 class TableFormat(StrEnum):
@@ -64,7 +64,7 @@ def create_study(
         wanted = creation.StudyOptions(name, chosen, questions, raters, checks, seed, instructions, catalogue)
         made = creation.create_study(workspace, engine, wanted)
         print(f"Made {made.name}, with {made.questions} questions. Raters see it as {made.id}.")
-        print("Rate it in `akgp app`, or make a link for an annotator with `akgp invite create NAME`.")
+        print("Rate it in `akgp app`, or make a link for a rater with `akgp invite create NAME`.")
 
 
 @study.command("list")
