@@ -8,6 +8,7 @@ from pydantic import Field, PositiveInt
 from akgp.schema import Schema
 
 Precision = Literal["auto", "fp32", "bf16"]
+EXACT_ENTITIES = 200_000  # up to here, reading every vector takes a few milliseconds for each query
 
 
 class FeatureConfig(Schema):
@@ -19,6 +20,7 @@ class FeatureConfig(Schema):
     precision: Precision = "auto"  # bf16 and int8 where the hardware has them
     crops: bool = False  # also encode four corners of each picture, at five times the cost
     concepts: PositiveInt = 2000  # entities scored against each picture directly
+    exact_entities: PositiveInt = EXACT_ENTITIES  # a graph with more is searched approximately
     prompt: str = Field("{}", pattern=r"\{\}")  # how a concept is worded for `vision`
 
     def within(self, root: Path) -> Self:

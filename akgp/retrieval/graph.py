@@ -10,6 +10,7 @@ import torch
 from torch import Tensor
 
 from akgp.datasets.prediction import Evidence
+from akgp.encoders.config import EXACT_ENTITIES
 from akgp.encoders.texts import TextEncoder
 from akgp.hashing import hash_values
 from akgp.knowledge.fact import Fact
@@ -36,10 +37,14 @@ class Graph:
     """
 
     def __init__(
-        self, snapshot: Snapshot, answers: Iterable[str], encoder: TextEncoder, extra: Sequence[Fact] = ()
+        self,
+        snapshot: Snapshot,
+        answers: Iterable[str],
+        encoder: TextEncoder,
+        extra: Sequence[Fact] = (),
+        exact_entities: int = EXACT_ENTITIES,
     ) -> None:
         self.snapshot, self.encoder = snapshot, encoder
-        self.exact = False  # whether `nearest` reads every vector of a large graph too
         folder = index_folder(snapshot, encoder, extra)
         self.index_id, self._segment = folder.name, segment_folder(folder)
         self._columns = read_columns(folder)
@@ -51,7 +56,8 @@ class Graph:
         self.stated = len(self)  # the entities from here on are training answers and nothing else
         for answer in answers:
             names.add(answer)
-        self._vectors = Vectors(folder, self._columns, encoder.sentences(self.texts.added))
+        self._exact = self.stated <= exact_entities
+        self._vectors = Vectors(folder, self._columns, encoder.sentences(self.texts.added), self._exact)
         self.size = self._vectors.size
 
         # These are [entities] each.
@@ -70,7 +76,7 @@ class Graph:
     @property
     def tag(self) -> str:
         """All that decides what a search of this graph finds."""
-        return hash_values(self.index_id, self._segment and self._segment.name, self.names.added, self.exact)
+        return hash_values(self.index_id, self._segment and self._segment.name, self.names.added, self._exact)
 
     @property
     def device(self) -> torch.device:
@@ -107,7 +113,7 @@ class Graph:
 
     def nearest(self, queries: np.ndarray, count: int) -> Nearest:
         """The entities whose vectors have the greatest product with each of [queries, size]."""
-        return self._vectors.nearest(queries, count, self.exact)
+        return self._vectors.nearest(queries, count)
 
     def edges_of(self, triples: np.ndarray) -> Edges:
         """Those of the graph's own triples are stored."""

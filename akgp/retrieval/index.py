@@ -33,7 +33,8 @@ class GraphIndex:
     @cached_property
     def graph(self) -> Graph:
         extra = sorted({fact for facts in self.supporting_facts.values() for fact in facts})
-        return Graph(self.snapshot, self.memory.vocabulary.answers, self.perception.texts, extra)
+        answers, perception = self.memory.vocabulary.answers, self.perception
+        return Graph(self.snapshot, answers, perception.texts, extra, perception.config.exact_entities)
 
     @cached_property
     def linker(self) -> Linker:

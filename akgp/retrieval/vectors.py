@@ -7,9 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from akgp.retrieval.flat import ABSENT
-from akgp.retrieval.neighbours import Clusters, Nearest, search_exactly
+from akgp.retrieval.neighbours import Nearest, search_exactly
 from akgp.retrieval.stored import files
 from akgp.retrieval.stored.building import segment_folder
+from akgp.retrieval.stored.clusters import Clusters
 from akgp.retrieval.stored.segment import Segment
 
 SPARE = 4  # times the expected number of dropped rows among the nearest, fetched in addition
@@ -21,7 +22,7 @@ class Part(NamedTuple):
     clusters: Clusters | None = None
     dropped: int = 0
 
-    def nearest(self, queries: np.ndarray, count: int, exact: bool) -> Nearest:
+    def nearest(self, queries: np.ndarray, count: int) -> Nearest:
         """It gives entities for rows. Dropped rows may lie together, so it widens until it has enough."""
         rows = len(self.vectors)
         enough = min(count + self.dropped, rows)
@@ -29,7 +30,7 @@ class Part(NamedTuple):
         while True:
             scores, found = (
                 self.clusters.search(queries, fetched)
-                if self.clusters and not exact
+                if self.clusters
                 else search_exactly(self.vectors, queries, fetched)
             )
             entities = np.where(found == ABSENT, ABSENT, self.owners[found])
@@ -42,14 +43,15 @@ class Part(NamedTuple):
 class Vectors:
     """In up to three parts: a shared segment, the index's own entities, and the training answers."""
 
-    def __init__(self, folder: Path, columns: files.Columns, answers: np.ndarray) -> None:
+    def __init__(self, folder: Path, columns: files.Columns, answers: np.ndarray, exact: bool) -> None:
         rows, owners, own = columns["rows"], columns["row_owners"], files.read_vectors(folder)
         shared, stated = len(owners) - len(own), len(rows)
         parts = [Part(own, owners[shared:]), Part(answers, stated + np.arange(len(answers)))]
         if place := segment_folder(folder):
             files.mark_used(place)
             segment = Segment(place)
-            parts.insert(0, Part(segment.vectors, owners[:shared], segment.clusters, len(owners) - stated))
+            clusters = None if exact else Clusters(place, segment.vectors)
+            parts.insert(0, Part(segment.vectors, owners[:shared], clusters, len(owners) - stated))
         self._parts: Sequence[Part] = [part for part in parts if len(part.vectors)]
         self._rows = np.concatenate([rows, len(owners) + np.arange(len(answers), dtype=rows.dtype)])
         self.size = own.shape[1]
@@ -65,10 +67,10 @@ class Vectors:
             first += len(part.vectors)
         return found
 
-    def nearest(self, queries: np.ndarray, count: int, exact: bool) -> Nearest:
+    def nearest(self, queries: np.ndarray, count: int) -> Nearest:
         padding = np.full((len(queries), count), -np.inf, np.float32), np.full((len(queries), count), ABSENT)
         if not len(queries):
             return Nearest(*padding)
         queries = np.array(queries, np.float32, order="C")
-        found = [padding, *(part.nearest(queries, count, exact) for part in self._parts)]
+        found = [padding, *(part.nearest(queries, count) for part in self._parts)]
         return Nearest(*(np.concatenate(columns, axis=1) for columns in zip(*found, strict=True))).best(count)

@@ -1,9 +1,8 @@
-"""The vectors of a large graph, with their search structure. Later versions of the graph share them.
+"""The vectors of a large graph. Later versions of the graph share them.
 
 A row belongs to a text and not to an entity, since an added fact may renumber every entity.
 """
 
-from functools import cached_property
 from pathlib import Path
 from typing import Self
 
@@ -14,14 +13,12 @@ import xxhash
 from akgp.encoders.cache import cache_root, check_room
 from akgp.encoders.texts import TextEncoder
 from akgp.hashing import hash_bytes, hash_code, hash_values
-from akgp.retrieval import neighbours
 from akgp.retrieval.flat import ABSENT, places
 from akgp.retrieval.stored import files
 from akgp.retrieval.stored.blocks import BLOCK, Blocks
 from akgp.retrieval.stored.texts import hashed
 
 FORMAT = 1  # not the code's hash, as a segment may have taken hours to encode
-CLUSTERS = "clusters.faiss"
 SAMPLE = 4096  # texts that are looked up in each stored segment, to choose among them
 
 
@@ -65,8 +62,6 @@ class Segment:
                 assert earlier is not None
                 vectors[known[start : start + BLOCK]] = earlier.vectors[rows[known[start : start + BLOCK]]]
             vectors.flush()
-            if len(vectors) > neighbours.EXACT_ROWS:
-                neighbours.write_clusters(vectors, folder / CLUSTERS)
             order = prints.argsort()
             files.write_columns(folder, {"prints": prints[order], "rows": order, _keys_name(): keys})
 
@@ -89,11 +84,6 @@ class Segment:
     def keys(self) -> pa.Array | None:
         """Each row's phrase key, unless the rule for keys has changed since."""
         return self._columns.get(_keys_name())
-
-    @cached_property
-    def clusters(self) -> neighbours.Clusters | None:
-        path = self.folder / CLUSTERS
-        return neighbours.Clusters(path, self.vectors) if path.exists() else None
 
 
 def _prefix(encoder: TextEncoder) -> str:

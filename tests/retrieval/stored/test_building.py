@@ -12,7 +12,6 @@ from akgp.knowledge.entity import Entity
 from akgp.knowledge.fact import DESCRIBED_AS, Fact
 from akgp.knowledge.snapshot import Snapshot, snapshot_from_facts
 from akgp.phrases import phrase_key
-from akgp.retrieval import neighbours
 from akgp.retrieval.edges import Edges
 from akgp.retrieval.graph import Graph
 from akgp.retrieval.stored import blocks, building, segment
@@ -106,17 +105,15 @@ def test_blocks_that_were_encoded_elsewhere_are_not_encoded_again(encoder, tmp_p
     check(graph)
 
 
-def test_clusters_find_the_nearest_among_entities_old_and_new(encoder, tmp_path, monkeypatch):
-    monkeypatch.setattr(neighbours, "EXACT_ROWS", 100)
-    Graph(snapshot_from_facts(FACTS, tmp_path / "old"), (), encoder)
-    graph = Graph(
-        snapshot_from_facts([("aardvark", "eats", "ants"), *FACTS[8:]], tmp_path / "new"), (), encoder
-    )
+def test_clusters_find_the_nearest_among_entities_old_and_new(encoder, tmp_path):
+    Graph(snapshot_from_facts(FACTS, tmp_path / "old"), (), encoder, exact_entities=100)
+    snapshot = snapshot_from_facts([("aardvark", "eats", "ants"), *FACTS[8:]], tmp_path / "new")
+    graph = Graph(snapshot, (), encoder, exact_entities=100)
     vectors = graph.vectors_of(np.arange(len(graph)))
     found, tag = graph.nearest(vectors, 100).rows, graph.tag
-    assert (folders("entities")[0] / segment.CLUSTERS).exists() and (found >= 0).all()
+    assert len(folders("clusters")) == 1 and (found >= 0).all()
     assert np.mean([entity in own for entity, own in enumerate(found)]) > 0.9
-    graph.exact = True
+    graph = Graph(snapshot, (), encoder)
     assert graph.tag != tag
     check(graph)
 
