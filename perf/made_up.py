@@ -1,12 +1,15 @@
 """A graph of any size, with hubs and with names that share words, and clustered vectors for its names."""
 
 import os
+import tempfile
 import zlib
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from functools import cache
 from itertools import product
 from pathlib import Path
 from typing import TYPE_CHECKING
+from unittest.mock import patch
 
 import numpy as np
 import pyarrow as pa
@@ -29,6 +32,16 @@ THREE_WORDS = 0.3  # the share of the longer names that have a third word
 SKEW = 4  # among a million, the commonest is drawn 3% of the time
 TOPICS, DIRECTIONS = 2048, 1 << 15
 LAST_WORD = 2.0  # the weight of a name's last word, which says what kind of thing it is
+
+
+@contextmanager
+def kept_folder(case: str) -> Iterator[Path]:
+    """For a case's inputs and cache. Under AKGP_PERF_FOLDER they stay, and a later call starts from them."""
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(os.environ.get("AKGP_PERF_FOLDER", scratch), case).resolve()
+        folder.mkdir(parents=True, exist_ok=True)
+        with patch.dict(os.environ, AKGP_CACHE_DIR=str(folder / "cache")):
+            yield folder
 
 
 def made_up_names(count: int) -> pa.Array:
