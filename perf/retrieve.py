@@ -6,7 +6,6 @@ the memory, the search of paths, the signals, and storing the result. The peer o
 nearest entities, in one batch on the same cores. Neither side's index is built inside the timing.
 """
 
-import os
 import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -55,7 +54,9 @@ def compare(index: GraphIndex, count: int) -> Row:
     ours, subgraphs = time_subgraphs(index, queries)
     topics = index.perception.vectors([index.memory.topic(query.text) for query in queries]).cpu().numpy()
     peer, exact = _time_faiss(graph, topics)
-    recall = np.mean([np.isin(*pair) for pair in zip(exact, graph.nearest(topics, NEAREST).rows, strict=True)])
+    recall = np.mean(
+        [np.isin(*pair) for pair in zip(exact, graph.nearest(topics, NEAREST).rows, strict=True)]
+    )
     found = np.mean([graph.by_key[e.answers[0]] in subgraphs[e.query].entities for e in examples])
     note = f"{recall:.0%} of faiss's {NEAREST} nearest are found; {found:.0%} of subgraphs hold the answer."
     size = f"{count:,} queries, {graph.stated:,} entities, {len(graph.triples):,} facts"

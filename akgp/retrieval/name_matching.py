@@ -35,10 +35,11 @@ class NameMatcher:
         self.vectors = self.encode(concepts)  # [concepts, size], on the CPU
         self._rounded = on_grid(self.vectors).to(graph.device)
         self._usual = products(self._mean, self._rounded)
+        self._shortlister = Shortlister(graph, self.concepts.numpy(), self.vectors)
 
     def warm(self) -> None:
         """Build now what the first picture would wait for."""
-        _ = self._borrowing, self._shortlister
+        _ = self._borrowing
 
     def fill(self, entities: Sequence[int]) -> None:
         phrases = [phrase for entity in entities for phrase in self._phrases(entity)]
@@ -75,10 +76,6 @@ class NameMatcher:
     @cached_property
     def _borrowing(self) -> Borrowing:
         return Borrowing(self._graph, self.concepts.numpy())
-
-    @cached_property
-    def _shortlister(self) -> Shortlister:
-        return Shortlister(self._graph, self.concepts.numpy(), self.vectors)
 
 
 def _scores(cosines: np.ndarray, usual: np.ndarray) -> np.ndarray:

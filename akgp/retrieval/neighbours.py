@@ -5,6 +5,8 @@ from typing import NamedTuple
 import numpy as np
 import torch
 
+from akgp.retrieval.flat import ABSENT, pair
+
 SCORES_AT_ONCE = 1 << 25
 ROWS_AT_ONCE = 2048  # in single precision, they fit a processor's cache
 
@@ -17,7 +19,10 @@ class Nearest(NamedTuple):
 
     def best(self, count: int) -> "Nearest":
         """Sorted and cut. Ties go to the lower row."""
-        order = np.lexsort([self.rows, -self.scores])[:, :count]
+        # A float's bits sort as it does, once a negative one's are flipped. One key sorts faster than two.
+        bits = (0 - self.scores).astype(np.float32).view(np.int32)
+        rising = np.where(bits < 0, bits ^ np.iinfo(np.int32).max, bits)
+        order = pair(rising, self.rows.astype(np.int64) - ABSENT).argsort()[:, :count]
         return Nearest(*(np.take_along_axis(column, order, 1) for column in self))
 
 

@@ -10,6 +10,7 @@ from torch import Tensor
 
 from akgp.retrieval.flat import row_starts
 from akgp.retrieval.graph import Graph
+from akgp.retrieval.neighbours import single
 
 GRID_STEP = 2.0**-11  # float32 then holds exactly every sum below 4, as those of unit vectors are
 
@@ -32,7 +33,8 @@ def vectors_of(graph: Graph, entities: np.ndarray) -> Tensor:
 def cosines(graph: Graph, queries: Tensor, rows: np.ndarray, entities: np.ndarray) -> np.ndarray:
     """Each entity's cosine with the query of its row. `rows` are sorted."""
     own = np.split(entities, row_starts(rows, len(queries))[1:-1])
-    return torch.cat([vectors_of(graph, e) @ query for e, query in zip(own, queries, strict=True)]).numpy()
+    pairs = zip(own, queries.numpy(), strict=True)
+    return np.concatenate([np.vecdot(single(graph.vectors_of(e)), query) for e, query in pairs])
 
 
 def highest(scores: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:

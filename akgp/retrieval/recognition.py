@@ -8,6 +8,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from akgp.retrieval.chunks import in_chunks
 from akgp.retrieval.flat import Pairs, pair
 from akgp.retrieval.gallery import Gallery, appearance
 from akgp.retrieval.graph import Graph
@@ -29,7 +30,6 @@ ODD_NAME = -1.5  # the most that names take from those log-odds: some say nothin
 SURELY_FOREIGN = -6.0  # the log-odds below which a picture is matched with the rest of the graph instead
 
 SURE_SIGHT, SIGHT_PER_NAT = 5.0, 0.5  # a probability, on the scale of `Sights`
-PICTURES_AT_ONCE = 64
 
 
 class RecognitionSignals(NamedTuple):
@@ -79,9 +79,8 @@ class Recogniser:
         """For each picture, the entities beyond the concepts whose names are worth encoding."""
         found: dict[str, list[int]] = {name: [] for name in pictures}
         real = [name for name in found if name not in perception.imagined]
-        for start in range(0, len(real), PICTURES_AT_ONCE):
-            names = real[start : start + PICTURES_AT_ONCE]
-            found.update(zip(names, self._shortlists(perception.picture_views(names).cpu()), strict=True))
+        listed = in_chunks(lambda names: self._shortlists(perception.picture_views(names).cpu()), real)
+        found.update(zip(real, listed, strict=True))
         self.names.fill([entity for entities in found.values() for entity in entities])
         return found
 

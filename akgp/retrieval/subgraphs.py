@@ -11,12 +11,12 @@ from akgp.datasets.example import Query
 from akgp.encoders.cache import Cache
 from akgp.hashing import hash_code, hash_values
 from akgp.phrases import phrase_key
+from akgp.retrieval.chunks import CHUNK, in_chunks
 from akgp.retrieval.edges import Edges
 from akgp.retrieval.encoded import EncodedQueries, Offers
 from akgp.retrieval.index import GraphIndex
 from akgp.retrieval.subgraph import Subgraph
 
-CHUNK = 64  # queries that are searched at once
 CODE = ("encoders", "backbones", "retrieval", "phrases.py", "quantities.py", "units.py")
 
 
@@ -55,6 +55,7 @@ class Subgraphs:
             offered = [text for own in texts.values() for text, _ in own.offered]
             perception.texts.fill_sentences([*(own.topic for own in texts.values()), *offered])
             pictures = [name for query in missing for name in query.pictures if self._sees_pictures]
+            self.warm(links=True)
             shortlists = self.index.recogniser.shortlists(pictures, perception) if pictures else {}
             self._cache.fill(keys, lambda keys: self._link([by_key[key] for key in keys], texts, shortlists))
 
@@ -63,6 +64,7 @@ class Subgraphs:
         _ = self.edges, self.index.graph.relation_vectors
         if links:
             _ = self.index.linker, self.index.memory.recaller
+        if links and self._sees_pictures:
             self.index.recogniser.names.warm()
 
     @cached_property
@@ -73,26 +75,25 @@ class Subgraphs:
         """The guesses are nodes, and an endpoint that is asked again may guess otherwise."""
         return hash_values(_asked(query), self.index.perception.guesses(query))
 
-    def _edges_for(self, query: Query) -> Edges:
-        if self._facts != "oracle":
-            return self.edges
+    def _supporting_edges(self, query: Query) -> Edges:
         triples = [self.index.graph.triple(fact) for fact in self.index.supporting_facts.get(query, ())]
         return Edges.of(np.array(triples, np.int64).reshape(-1, 3), len(self.index.graph))
 
     def _link(
         self, queries: list[Query], texts: dict[Query, _Texts], shortlists: dict[str, list[int]]
     ) -> Iterator[bytes]:
-        size = 1 if self._facts == "oracle" else CHUNK  # there each query has facts of its own
-        for _, group in groupby(queries, lambda query: len(query.pictures)):
-            alike = list(group)
-            for start in range(0, len(alike), size):
-                chunk = alike[start : start + size]
-                encoded = self._encode(chunk, texts, shortlists)
-                for subgraph in self.index.linker.link(encoded, self._edges_for(chunk[0]), self._pool):
-                    yield subgraph.to_bytes()
+        edges = None if self._facts == "oracle" else self.edges  # there each query has facts of its own
+
+        def link(chunk: Sequence[Query]) -> list[bytes]:
+            encoded = self._encode(chunk, texts, shortlists)
+            found = self.index.linker.link(encoded, edges or self._supporting_edges(chunk[0]), self._pool)
+            return [subgraph.to_bytes() for subgraph in found]
+
+        for _, alike in groupby(queries, lambda query: len(query.pictures)):
+            yield from in_chunks(link, list(alike), CHUNK if edges else 1)
 
     def _encode(
-        self, queries: list[Query], texts: dict[Query, _Texts], shortlists: dict[str, list[int]]
+        self, queries: Sequence[Query], texts: dict[Query, _Texts], shortlists: dict[str, list[int]]
     ) -> EncodedQueries:
         memory, perception = self.index.memory, self.index.perception
         names = list(dict.fromkeys(name for query in queries for name in query.pictures))

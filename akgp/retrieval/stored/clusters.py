@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import torch
 
 from akgp.hashing import hash_values
 from akgp.retrieval.neighbours import Nearest, single
@@ -37,9 +38,11 @@ class Clusters:
 
     def search(self, queries: np.ndarray, count: int) -> Nearest:
         """It may miss a row, but the scores that it gives are exact."""
+        if sys.platform != "darwin":  # faiss has its own threads, and must keep to this one's share
+            _faiss().omp_set_num_threads(torch.get_num_threads())
         _, rows = self._index.search(queries, RESCORED * count)
         scores = np.stack(
-            [single(self._vectors.take(own, 0)) @ q for own, q in zip(rows, queries, strict=True)]
+            [np.vecdot(single(self._vectors.take(own, 0)), q) for own, q in zip(rows, queries, strict=True)]
         )
         return Nearest(np.where(rows < 0, -np.inf, scores), rows).best(count)
 
