@@ -47,4 +47,5 @@ class Output:
     logits: Tensor  # [B, answers], or [B, N] where the network answers with nodes
     over_nodes: bool = False
     relevance: Tensor | None = None  # [B, P]: the logits of Eq. 7
+    weights: Tensor | None = None  # [B, P]: each path's share in k*
     nearest: Tensor | None = None  # [B]: k* of Eq. 5 as an entity; it is column 0 of `relevance`

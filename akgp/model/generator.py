@@ -35,7 +35,7 @@ def knowledge_prefix(frozen: LocalBackbone, query: Query, hint: Prediction, toke
     def is_new(phrase: str) -> bool:
         return f" {phrase_key(phrase)} " not in f" {phrase_key(' '.join([query.text, *said]))} "
 
-    for path in hint.evidence[:tokens]:
+    for path in hint.evidence:
         if fits(sentence := ", ".join(map(str, path.facts))):
             said.append(sentence)
             continue

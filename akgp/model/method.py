@@ -38,4 +38,4 @@ class Akgp(nn.Module):
             logits = self.head(m, encoded, h or unadapted(graph, encoded, retrieved), graph.node_mask)
         else:
             logits = self.head(m if h is None else h, batch.votes)
-        return Output(logits, self.open_answers, retrieved.relevance)
+        return Output(logits, self.open_answers, retrieved.relevance, retrieved.weights)

@@ -46,7 +46,8 @@ class Retrieval(nn.Module):
             self.standardise(graph.path_signals, graph.path_mask),
         ]
         paths = self.path(torch.cat(parts, dim=-1))
-        cosines = torch.cosine_similarity(self.query(m)[:, None], paths, dim=-1) * self.by_query
+        cosines = torch.cosine_similarity(self.query(m)[:, None], paths, dim=-1)
         relevance = (cosines / self.temperature).masked_fill(~graph.path_mask, ABSENT)
-        weights = relevance.softmax(1) * graph.path_mask
+        logits = relevance if self.by_query else ABSENT * (~graph.path_mask).float()
+        weights = logits.softmax(1) * graph.path_mask
         return Retrieved(paths, relevance, weights, (weights[..., None] * paths).sum(1))

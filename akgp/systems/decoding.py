@@ -55,8 +55,8 @@ def _propose(
         entities: list[int] = []
         if subgraphs and linked:
             entities = linked[row].linked.tolist()
-            if output.relevance is not None:
-                evidence = _paths(subgraphs.index.graph, linked[row], output.relevance[row].cpu())
+            if output.weights is not None:
+                evidence = _paths(subgraphs.index.graph, linked[row], output.weights[row].cpu())
         elif subgraphs and output.nearest is not None:
             entities = [int(output.nearest[row])]
             evidence = _facts_of(subgraphs, output.nearest[row])
@@ -82,11 +82,10 @@ def _spelled(inputs: Inputs, query: Query, subgraph: Subgraph, node: int, answer
     return offered[node][0] if node < len(offered) else names[int(subgraph.entities[node])]
 
 
-def _paths(graph: Graph, subgraph: Subgraph, relevance: Tensor) -> list[Evidence]:
+def _paths(graph: Graph, subgraph: Subgraph, weights: Tensor) -> list[Evidence]:
     """The paths that make up k* (Eq. 5), by their weights in it."""
-    weights = relevance[: len(subgraph.paths)].softmax(0)
     evidence = []
-    for path in top(weights, 2 * EVIDENCE).tolist():
+    for path in top(weights[: len(subgraph.paths)], 2 * EVIDENCE).tolist():
         stops = subgraph.entities[subgraph.paths[path]].tolist()
         hops = zip(stops, subgraph.relations[path].tolist(), stops[1:], strict=False)
         evidence.append(graph.evidence((hop for hop in hops if hop[1] != NO_HOP), weights[path].item()))

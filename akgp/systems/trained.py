@@ -39,7 +39,10 @@ PRETRAINING_WORTH = 100  # all of the pretraining examples count as this many la
 class Trained(System):
     def prepare(self, data: TrainingData, queries: Sequence[Query]) -> None:
         if self._blends:
-            Trained(_without_backbone(self.setup)).prepare(data, queries)
+            setup, rows = self.setup, {example.query for example in data.examples}
+            Trained(_without_backbone(setup)).prepare(data, queries)
+            new = [query for query in queries if query not in rows]
+            Perception(setup.settings.features, setup.task, setup.labels).fill(new, data.dataset.picture)
         else:
             self._prepared(data, queries)
 
@@ -65,10 +68,12 @@ class Trained(System):
             curve += trainer.fit(
                 data.train, data.validation, scratch / "checkpoint.safetensors", aligns_first
             )
-            if data.validation:
-                answerer.calibrate(data.validation, data.scorer)
-            if answerer.reads:
-                answerer.fine_tune_reading(data.examples, data.scorer)
+        if data.validation:
+            answerer.calibrate(data.validation, data.scorer)
+        else:
+            answerer.weights.calibration.doubt()
+        if data.train and answerer.reads:
+            answerer.fine_tune_reading(data.examples, data.scorer)
         save_file(answerer.weights.state_dict(), folder / WEIGHTS)
         inputs.memory.save(folder)
         answerer.lessons.save(folder)
@@ -111,7 +116,9 @@ class Trained(System):
 
     def _build(self, inputs: Inputs) -> Answerer:
         network = build_network(self.setup.design, inputs.sizes, self.setup.settings.model, inputs.subgraphs)
-        return Answerer(Weights(network.to(inputs.perception.device)), inputs, self.setup.seed, self._blends)
+        # With no row at all, the network has never met a backbone's guess either.
+        blends = self._blends or not inputs.memory.mean_text.any()
+        return Answerer(Weights(network.to(inputs.perception.device)), inputs, self.setup.seed, blends)
 
     def _inputs(self, perception: Perception, memory: Memory) -> Inputs:
         setup, design = self.setup, self.setup.design

@@ -121,7 +121,7 @@ VARIANTS = {
     "no-adaptor": _trained("`full` without the adaptor", Design(adapts=False)),
     "no-pretraining": _trained("`full` without the first stage", Design(pretrains=False)),
     "no-reading": _trained("`full` with only its network to answer", Design(reads=False)),
-    "no-memory": _trained("`full` without the votes of like training rows", Design(remembers=False)),
+    "no-memory": _trained("`full` without its memory of the training rows and their answers", Design(remembers=False)),
     "no-backbone": _trained(
         "`full` without the backbone's guesses", Design(asks_backbone=False), Need.BACKBONE
     ),
