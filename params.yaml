@@ -29,6 +29,7 @@ features:
   vision: google/siglip2-base-patch16-224
   text: sentence-transformers/all-MiniLM-L6-v2
   backbone: null
+  reranker: null
   precision: auto
   crops: false
   concepts: 256
@@ -61,7 +62,7 @@ generation:
   learning_rate: 0.0005
   layers: 8
   rank: 16
-  knowledge_tokens: 5
+  knowledge_tokens: 32
   distraction: 0.25
   processes: 1
 

@@ -70,11 +70,13 @@ def chores_of(spec: RunSpec) -> Iterator[Chore]:
     asked = min(shown, 1) if is_endpoint(models.get("backbone", "")) else shown
     design, settings = variant.design, spec.settings_read
     if variant.trains:
-        inputs = hash_values(dataset, models, features.precision)
-        yield Chore("reading the questions", perceive, asked, inputs)
+        blends = Settings(**settings).blends
+        if not blends:  # or else it asks only about test rows, as it retrieves
+            inputs = hash_values(dataset, models, features.precision)
+            yield Chore("reading the questions", perceive, asked, inputs)
         if design.links and Need.SUPPORTING_FACTS not in variant.needs:
             inputs = hash_values(dataset, snapshot, settings, design.facts, design.sees_pictures)
-            yield Chore("retrieving", prepare, shown, inputs, leads=True)
+            yield Chore("retrieving", prepare, asked if blends else shown, inputs, leads=True)
     elif Need.BACKBONE in variant.needs:
         inputs = hash_values(dataset, snapshot, settings)
         yield Chore("asking the backbone", prepare, asked, inputs, leads=variant.reads_graph)

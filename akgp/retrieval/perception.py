@@ -12,7 +12,7 @@ from akgp.backbones.names import model_tag
 from akgp.backbones.protocol import Guess
 from akgp.datasets.example import Query, Task
 from akgp.datasets.prediction import Usage
-from akgp.encoders.config import FeatureConfig
+from akgp.encoders.config import MODEL_ROLES, FeatureConfig
 from akgp.encoders.pictures import picture_encoder
 from akgp.encoders.texts import text_encoder
 from akgp.hashing import hash_values
@@ -37,7 +37,7 @@ class Perception:
     @property
     def tag(self) -> str:
         backbone = self.config.backbone and model_tag(self.config.backbone)
-        how = self.config.model_dump(exclude={"vision", "text", "backbone"})
+        how = self.config.model_dump(exclude=set(MODEL_ROLES))
         return hash_values(self.pictures.tag, self.texts.tag, backbone, how, self.task, self.labels)
 
     @property

@@ -2,6 +2,7 @@
 
 from akgp.backbones.names import model_tag
 from akgp.datasets.dataset import Dataset
+from akgp.encoders.config import MODEL_ROLES
 from akgp.encoders.runtime import Runtime
 from akgp.hashing import hash_values
 from akgp.imports import hash_imported
@@ -10,7 +11,6 @@ from akgp.runs.record import Lineage
 from akgp.runs.spec import RunSpec
 
 RUN_CODE = "akgp.runs.fitting"  # with all that it imports, which includes every variant's system
-MODEL_ROLES = ("vision", "text", "backbone")
 
 
 def frozen_models(spec: RunSpec) -> dict[str, str]:

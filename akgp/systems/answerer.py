@@ -1,12 +1,13 @@
 """A network and reading, side by side, and the gate that shares an answer between them."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 
 import torch
 from torch import Tensor, nn
 
+from akgp.backbones.protocol import Guess
 from akgp.datasets.example import Example, Query, Task, allowed_answers
 from akgp.datasets.prediction import Prediction
 from akgp.evaluation.scorers import Scorer
@@ -66,11 +67,14 @@ class Answerer:
         self.lessons = lessons
         self.finder = lessons.finder(self._index, self.facts)
 
-    def predict(self, queries: Sequence[Query]) -> list[Prediction]:
-        starts = range(0, len(queries), QUERIES_AT_ONCE)
-        return [
-            found for start in starts for found in self._predict(queries[start : start + QUERIES_AT_ONCE])
-        ]
+    def predict(
+        self, queries: Sequence[Query], reranked: Mapping[Query, Sequence[Guess]]
+    ) -> list[Prediction]:
+        """`reranked` guesses replace the backbone's own in the blend."""
+        chunks = (
+            queries[start : start + QUERIES_AT_ONCE] for start in range(0, len(queries), QUERIES_AT_ONCE)
+        )
+        return [found for chunk in chunks for found in self._predict(chunk, reranked)]
 
     def calibrate(self, validation: Sequence[Example], scorer: Scorer) -> None:
         answered = [own.answers[0] for own in self._network([example.query for example in validation])]
@@ -137,23 +141,22 @@ class Answerer:
         return self.inputs.subgraphs.index
 
     def _network(self, queries: Sequence[Query]) -> list[Proposals]:
-        perception = self.inputs.perception
-        proposals = propose(self.weights.network, self.weights.calibration, self.inputs, queries)
-        if self._blends and self.inputs.sizes.open_answers:  # a classifier's head blends labels itself
-            return [
-                blended(own, perception.guesses(query)) for own, query in zip(proposals, queries, strict=True)
-            ]
-        return proposals
+        return propose(self.weights.network, self.weights.calibration, self.inputs, queries)
 
     def _gate_signals(self, found: Candidates, sentence: Tensor, allowed: Tensor | bool = True) -> Tensor:
         return torch.tensor(gate_signals(found, self.lessons.network_did_better(sentence, allowed)))
 
     @torch.no_grad()
-    def _predict(self, queries: Sequence[Query]) -> list[Prediction]:
+    def _predict(
+        self, queries: Sequence[Query], reranked: Mapping[Query, Sequence[Guess]]
+    ) -> list[Prediction]:
         perception, reading = self.inputs.perception, self.weights.reading
         # A classifier that met no labelled row knows nothing, so reading then answers alone.
         has_network = self.inputs.sizes.open_answers or bool(self.inputs.memory.mean_text.any())
         proposals = self._network(queries) if has_network else [Proposals(())] * len(queries)
+        if self._blends and self.inputs.sizes.open_answers:  # a classifier's head blends labels itself
+            guesses = (reranked.get(query, perception.guesses(query)) for query in queries)
+            proposals = list(map(blended, proposals, guesses))
         if self.reads:
             weighed = Weighed.all(self.finder.find(queries), reading, self.facts)
             for row, (own, sentence) in enumerate(

@@ -20,6 +20,7 @@ from akgp.retrieval.perception import Perception
 from akgp.retrieval.recognition import Sighting
 from akgp.retrieval.subgraphs import Subgraphs
 from akgp.systems.answerer import Answerer, Weights
+from akgp.systems.reranking import Reranker
 from akgp.systems.system import Fitted, Setup, System
 from akgp.training.curve import Epoch
 from akgp.training.data import TrainingData
@@ -37,19 +38,26 @@ PRETRAINING_WORTH = 100  # all of the pretraining examples count as this many la
 
 
 class Trained(System):
+    _reranker: Reranker | None = None
+
     def prepare(self, data: TrainingData, queries: Sequence[Query]) -> None:
-        if self._blends:
+        if self.setup.settings.blends:
             setup, rows = self.setup, {example.query for example in data.examples}
             Trained(_without_backbone(setup)).prepare(data, queries)
             new = [query for query in queries if query not in rows]
-            Perception(setup.settings.features, setup.task, setup.labels).fill(new, data.dataset.picture)
+            perception = self._perception()
+            perception.fill(new, data.dataset.picture)
+            if self._reranks:
+                Reranker.fit(perception, data).rerank(new, data.dataset.picture)
         else:
             self._prepared(data, queries)
 
     def fit(self, data: TrainingData, folder: Path, scratch: Path) -> Fitted:
-        if not self._blends:
+        if not self.setup.settings.blends:
             return self._fit(data, folder, scratch)
         fitted = Trained(_without_backbone(self.setup)).fit(data, folder, scratch)
+        if self._reranks:
+            Reranker.fit(self._perception(), data).save(folder)
         self.load(folder)
         return fitted
 
@@ -81,7 +89,8 @@ class Trained(System):
         return Fitted(curve, size, time.perf_counter() - start)
 
     def load(self, folder: Path) -> None:
-        perception = Perception(self.setup.settings.features, self.setup.task, self.setup.labels)
+        perception = self._perception()
+        self._reranker = Reranker.load(perception, folder) if self._reranks else None
         answerer = self._answerer = self._build(
             self._inputs(perception, Memory.load(folder, perception.device))
         )
@@ -96,15 +105,16 @@ class Trained(System):
         self._answerer.inputs.perception.fill(queries, picture)
         self._answerer.inputs.fill(queries)
         costs = self._answerer.inputs.perception.usage or [None] * len(queries)
-        return [
-            replace(own, usage=cost) for own, cost in zip(self._answerer.predict(queries), costs, strict=True)
-        ]
+        reranked = self._reranker.rerank(queries, picture) if self._reranker else {}
+        predictions = self._answerer.predict(queries, reranked)
+        return [replace(own, usage=cost) for own, cost in zip(predictions, costs, strict=True)]
 
     @property
-    def _blends(self) -> bool:
-        """A backbone that knows the training rows by heart would only teach the network to copy it."""
-        settings = self.setup.settings
-        return settings.features.backbone is not None and settings.training.backbone_saw_rows
+    def _reranks(self) -> bool:
+        return self.setup.settings.features.reranker is not None and self.setup.task == Task.ANSWER
+
+    def _perception(self) -> Perception:
+        return Perception(self.setup.settings.features, self.setup.task, self.setup.labels)
 
     def _prepared(self, data: TrainingData, queries: Sequence[Query]) -> Inputs:
         setup = self.setup
@@ -117,7 +127,7 @@ class Trained(System):
     def _build(self, inputs: Inputs) -> Answerer:
         network = build_network(self.setup.design, inputs.sizes, self.setup.settings.model, inputs.subgraphs)
         # With no row at all, the network has never met a backbone's guess either.
-        blends = self._blends or not inputs.memory.mean_text.any()
+        blends = self.setup.settings.blends or not inputs.memory.mean_text.any()
         return Answerer(Weights(network.to(inputs.perception.device)), inputs, self.setup.seed, blends)
 
     def _inputs(self, perception: Perception, memory: Memory) -> Inputs:
@@ -177,5 +187,5 @@ class Trained(System):
 
 
 def _without_backbone(setup: Setup) -> Setup:
-    features = setup.settings.features.model_copy(update={"backbone": None})
+    features = setup.settings.features.model_copy(update={"backbone": None, "reranker": None})
     return replace(setup, settings=setup.settings.model_copy(update={"features": features}))

@@ -58,10 +58,12 @@ class Variant:
 ENCODERS = ("features.vision", "features.text", "features.precision", "features.crops")
 RECOGNITION = ("features.concepts", "features.prompt")
 BACKBONE = ("features.backbone", "features.precision")
+RERANKER = "features.reranker"
 
 
 def _trained(summary: str, design: Design, *needs: Need, control: str | None = None) -> Variant:
-    reads = (*ENCODERS, *RECOGNITION * design.links, *BACKBONE * design.uses_backbone, "model", "training")
+    guessing = (*BACKBONE, RERANKER) * design.uses_backbone
+    reads = (*ENCODERS, *RECOGNITION * design.links, *guessing, "model", "training")
     needs_rows = not (design.reads_facts or design.pretrains_on_graph)
     needs = (*(Need.GRAPH,) * design.reads_graph, *(Need.TRAINING_ROWS,) * needs_rows, *needs)
     return Variant(summary, "akgp.systems.trained:Trained", needs, reads, design, control)
@@ -69,9 +71,8 @@ def _trained(summary: str, design: Design, *needs: Need, control: str | None = N
 
 def _generative(summary: str, design: Design, control: str | None = None) -> Variant:
     retriever = _trained(summary, design, Need.BACKBONE, Need.TRAINING_ROWS, control=control)
-    return replace(
-        retriever, system="akgp.systems.generative:Generative", reads=(*retriever.reads, "generation")
-    )
+    reads = [key for key in retriever.reads if key != RERANKER]  # it reads the evidence, not the answer
+    return replace(retriever, system="akgp.systems.generative:Generative", reads=(*reads, "generation"))
 
 
 # Table 2 starts with the answer head alone, and each step changes one field of the design.
@@ -121,7 +122,9 @@ VARIANTS = {
     "no-adaptor": _trained("`full` without the adaptor", Design(adapts=False)),
     "no-pretraining": _trained("`full` without the first stage", Design(pretrains=False)),
     "no-reading": _trained("`full` with only its network to answer", Design(reads=False)),
-    "no-memory": _trained("`full` without its memory of the training rows and their answers", Design(remembers=False)),
+    "no-memory": _trained(
+        "`full` without its memory of the training rows and their answers", Design(remembers=False)
+    ),
     "no-backbone": _trained(
         "`full` without the backbone's guesses", Design(asks_backbone=False), Need.BACKBONE
     ),

@@ -82,9 +82,7 @@ def test_a_control_made_another_way_is_marked_and_gives_no_gain(workspace, chang
 
 
 def test_variants_that_params_names_together_may_be_tuned_apart(workspace):
-    name_runs(
-        workspace, [add_run(workspace, "full"), add_run(workspace, "head", 0.25, learning_rate=0.1)]
-    )
+    name_runs(workspace, [add_run(workspace, "full"), add_run(workspace, "head", 0.25, learning_rate=0.1)])
     [board] = leaderboard(sync(workspace))
     assert [step.system.differences for step in ablations(board)[0].steps] == [(), ()]
 

@@ -18,9 +18,9 @@ def spec_of(tmp_path_factory):
     features, toy = tiny_features(folder), toy_dataset(folder / "dataset")
     facts = snapshot_from_facts(TOY_FACTS, folder / "snapshot")
 
-    def build(variant, dataset=toy, snapshot=facts, seed=0, backbone=None, **training):
+    def build(variant, dataset=toy, snapshot=facts, seed=0, backbone=None, reranker=None, **training):
         settings = Settings(
-            features=features.model_copy(update={"backbone": backbone}),
+            features=features.model_copy(update={"backbone": backbone, "reranker": reranker}),
             model=ModelConfig(width=16, knowledge_width=16),
             training=TrainingConfig(
                 **{"epochs": 2, "pretrain_epochs": 1, "pretrain_examples": 24, **training}

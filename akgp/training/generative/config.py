@@ -12,7 +12,7 @@ class GenerationConfig(Schema):
     learning_rate: PositiveFloat = 5e-4
     layers: PositiveInt = 8  # the decoder's last layers, which get LoRA
     rank: PositiveInt = 16
-    knowledge_tokens: NonNegativeInt = 5  # the most that facts add to a prompt; each costs about 1% of a step
+    knowledge_tokens: NonNegativeInt = 32  # the most that facts add to a prompt
     distraction: float = Field(0.25, ge=0, le=1)  # share of training prompts given another's knowledge
     processes: PositiveInt = 1  # one for each GPU
 

@@ -1,24 +1,19 @@
 # The best settings measured on a CPU, by cross-validation on training data, with Tables 1 and 2.
 all:
   variants:
-    [baseline, lookup, krisp, gkn, paper, encoder, retrieval, alignment, full, no-graph, no-image, shuffled-graph, oracle]
+    [baseline, lookup, krisp, gkn, paper, head, facts, encoder, retrieval, alignment, adaptor, full, no-encoder,
+     no-retrieval, no-alignment, no-adaptor, no-pretraining, no-reading, no-memory, no-graph, no-image, shuffled-graph,
+     oracle]
   seeds: [0, 1, 2]
-  single_seed: [backbone, generative, generative-no-graph]
-fvqa:
-  model: {width: 256, pool: 192}
 okvqa:
-  features: &backbone {backbone: HuggingFaceTB/SmolVLM-500M-Instruct}
-  variants:
-    [backbone, prompted, baseline, lookup, krisp, gkn, paper, encoder, retrieval, alignment, full, no-graph, no-image,
-     shuffled-graph, generative, generative-no-graph]
+  features: {backbone: HuggingFaceTB/SmolVLM-500M-Instruct, reranker: HuggingFaceTB/SmolLM2-1.7B-Instruct}
+  training: {backbone_saw_rows: true}
+  variants: [backbone, baseline, full, no-graph, no-backbone]
 nlvr2: &statements  # no backbone, as SmolVLM was probably trained on NLVR2
   model: {pool: 24}
   training: {pretrain_epochs: 0, epochs: 4, wide_rate: 0.3}
-snli-ve:
-  <<: *statements
-  features: *backbone
-  variants:
-    [backbone, prompted, baseline, lookup, krisp, gkn, paper, encoder, retrieval, alignment, full, no-graph, no-image, shuffled-graph]
+  variants: [baseline, krisp, gkn, paper, head, facts, encoder, retrieval, full, no-graph, no-image, shuffled-graph]
+snli-ve: *statements
 demo:
   features: {prompt: "{} flag emoji", concepts: 256}
   training: {wide_rate: 0.02}

@@ -11,6 +11,7 @@ from pydantic import JsonValue
 
 from akgp.backbones.names import is_endpoint, model_tag
 from akgp.datasets.config import DatasetConfig
+from akgp.encoders.config import MODEL_ROLES
 from akgp.errors import InputError
 from akgp.fixes import NO_FIXES, Fixes
 from akgp.hashing import hash_values
@@ -129,12 +130,7 @@ def _write_experiment(target: Path, workspace: Workspace, params: Params) -> Non
     models = {
         model
         for recipe in recipes
-        for model in (
-            recipe.features.vision,
-            recipe.features.text,
-            recipe.features.backbone,
-            *recipe.backbones,
-        )
+        for model in (*recipe.features.model_dump(include=set(MODEL_ROLES)).values(), *recipe.backbones)
         if model
     }
     old = read_json(target).get("files", {})
