@@ -6,14 +6,18 @@ all:
      oracle]
   seeds: [0, 1, 2]
 okvqa:
-  features: {backbone: HuggingFaceTB/SmolVLM-500M-Instruct, reranker: HuggingFaceTB/SmolLM2-1.7B-Instruct}
+  features: {backbone: &backbone HuggingFaceTB/SmolVLM-500M-Instruct, reranker: HuggingFaceTB/SmolLM2-1.7B-Instruct}
   training: {backbone_saw_rows: true}
-  variants: [backbone, baseline, full, no-graph, no-backbone]
+  variants:
+    [backbone, baseline, lookup, krisp, gkn, paper, head, facts, encoder, retrieval, alignment, adaptor, full,
+     no-encoder, no-retrieval, no-alignment, no-adaptor, no-pretraining, no-reading, no-memory, no-backbone, no-graph,
+     no-image, shuffled-graph]
 nlvr2: &statements  # no backbone, as SmolVLM was probably trained on NLVR2
   model: {pool: 24}
   training: {pretrain_epochs: 0, epochs: 4, wide_rate: 0.3}
-  variants: [baseline, krisp, gkn, paper, head, facts, encoder, retrieval, full, no-graph, no-image, shuffled-graph]
-snli-ve: *statements
+snli-ve:
+  <<: *statements
+  features: {backbone: *backbone}
 demo:
   features: {prompt: "{} flag emoji", concepts: 256}
   training: {wide_rate: 0.02}

@@ -6,11 +6,15 @@ all:
     concepts: 20000
   model: {width: 256, knowledge_width: 64, pool: 192}
   training: {batch_size: 64, wide_rate: 0.2}
-  generation: {layers: 32, knowledge_tokens: 32}
+  generation: {layers: 32}
   variants:
-    [backbone, prompted, baseline, lookup, krisp, gkn, paper, encoder, retrieval, alignment, full, no-graph, no-image,
-     shuffled-graph, oracle, generative, generative-no-graph]
+    [backbone, prompted, baseline, lookup, krisp, gkn, paper, head, facts, encoder, retrieval, alignment, adaptor, full,
+     no-encoder, no-retrieval, no-alignment, no-adaptor, no-pretraining, no-reading, no-memory, no-backbone, no-graph,
+     no-image, shuffled-graph, oracle, generative, generative-no-graph]
   seeds: [0, 1, 2]
+okvqa:
+  features: {reranker: HuggingFaceTB/SmolLM2-1.7B-Instruct}
+  training: {backbone_saw_rows: true}
 snli-ve: &statements
   model: {pool: 24}
   training: {pretrain_epochs: 0, epochs: 4, batch_size: 256, wide_rate: 0.3}
