@@ -182,5 +182,5 @@ def _has_digit(text: str) -> bool:
 def _countries() -> frozenset[str]:
     names = Locale("en").territories
     return frozenset(
-        phrase_key(names[code]) for code in names if code.isalpha() and code not in _NO_COUNTRIES
+        phrase_key(names[code]) for code in names if str(code).isalpha() and code not in _NO_COUNTRIES
     )
