@@ -71,12 +71,16 @@ def read_results(
     refuse_other_references(mapped, pairs)
     rankings = result_cells.rankings(mapped, pairs)
     answers: dict[str, Ranking] = {e.id: found for (_, e), found in zip(pairs, rankings, strict=True)}
+    empty = sum(not ranking[0] for ranking in rankings)
+    if empty == len(rankings):
+        raise InputError(
+            f"Every answer in {path} is empty. If another column holds them, pass --column prediction=COLUMN."
+        )
     if labels:
         _check_labels(path, [ranking[0] for ranking in rankings], labels)
     shown = [f"{name}: {known[name].text} -> {answers[name][0]}" for name in islice(answers, 3)]
     others = len(rows) - len(pairs)
     left_out = [f"{others:,} rows that answer no question which is scored"] if others else []
-    empty = sum(not ranking[0] for ranking in rankings)
     summary = f"{len(answers):,} answers{f', of which {empty:,} are empty' if empty else ''}"
     return ResultFile(answers, mapped.account(summary, shown, left_out))
 

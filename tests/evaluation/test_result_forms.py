@@ -91,7 +91,8 @@ def test_options_chosen_in_any_way(tmp_path, said):
 
 
 def test_replies_that_are_all_empty_do_not_leave_the_references_to_be_scored(tmp_path):
-    assert accuracy(tmp_path, lambda i: {"id": IDS[i], "answer": FOODS[i], "response": None}) == 0
+    with pytest.raises(InputError, match=r"Every answer in .* is empty"):
+        accuracy(tmp_path, lambda i: {"id": IDS[i], "answer": FOODS[i], "response": None})
 
 
 def test_the_questions_may_keep_their_ids_under_another_name(tmp_path):
