@@ -17,9 +17,10 @@ function entryList({ entries, pictures }) {
     const which = pictures.length > 1 ? `picture ${entry.of_picture + 1}` : "the picture";
     const title = entry.certain ? `Catalogue entry for ${which}` : `Catalogue entries that ${which} may show`;
     const facts = [...entry.facts, ...(entry.more ? [["…", `and ${entry.more} more facts`]] : [])];
+    const isAlone = entries.filter((other) => other.of_picture === entry.of_picture).length === 1;
     const details = element(
       "details",
-      { className: "entry", open: entry.certain },
+      { className: "entry", open: isAlone },
       element("summary", {}, entry.picture ? element("img", { src: entry.picture, alt: "" }) : "", entry.name),
       element("dl", {}, ...facts.flatMap(([name, value]) => [element("dt", {}, name), element("dd", {}, value)])),
     );
