@@ -3,6 +3,7 @@
 It uses a copy of the given workspace, or else made-up ones of up to 1,000 runs.
 """
 
+import re
 import tempfile
 from collections.abc import Iterator, Mapping
 from pathlib import Path
@@ -11,6 +12,7 @@ from statistics import median
 import psutil
 from playwright.sync_api import Locator, Page
 
+from akgp.evaluation.flags import MEANINGS
 from akgp.workspace.layout import Workspace
 from perf.browser import chromium, serving
 from perf.store import large_workspace
@@ -47,6 +49,7 @@ _STOPWATCH = """() => {
   })();
 }"""
 _FAULTS = "[data-testid=stException], .notice.error"
+_RUN_FLAGS = re.compile("|".join(MEANINGS.values()))  # shown as errors, though the page works
 _PATIENCE = 120_000  # milliseconds
 
 
@@ -98,7 +101,7 @@ def visit(page: Page, address: str) -> float:
     """Follow a link as the app's own are followed, and return the seconds until its view is drawn."""
     page.evaluate(_ADD_LINK, address)
     seconds = _time_click(page, page.locator("#timed a"))
-    if faults := page.locator(_FAULTS).filter(has_not_text="of its answers").all_inner_texts():
+    if faults := page.locator(_FAULTS).filter(has_not_text=_RUN_FLAGS).all_inner_texts():
         raise RuntimeError(f"{address} shows a fault: {faults[0]}")
     return seconds
 
