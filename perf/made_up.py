@@ -35,10 +35,10 @@ LAST_WORD = 2.0  # the weight of a name's last word, which says what kind of thi
 
 
 @contextmanager
-def kept_folder(case: str) -> Iterator[Path]:
+def kept_folder(case: str, smoke: bool) -> Iterator[Path]:
     """For a case's inputs and cache. Under AKGP_PERF_FOLDER they stay, and a later call starts from them."""
     with tempfile.TemporaryDirectory() as scratch:
-        folder = Path(os.environ.get("AKGP_PERF_FOLDER", scratch), case).resolve()
+        folder = Path(scratch if smoke else os.environ.get("AKGP_PERF_FOLDER", scratch), case).resolve()
         folder.mkdir(parents=True, exist_ok=True)
         with patch.dict(os.environ, AKGP_CACHE_DIR=str(folder / "cache")):
             yield folder

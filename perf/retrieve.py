@@ -42,7 +42,7 @@ PICTURE_NOISE = 0.5  # beside the unit vector of what it shows
 
 
 def measure(smoke: bool) -> list[Row]:
-    with kept_folder("retrieve") as folder, made_up_encoders(folder) as config:
+    with kept_folder("retrieve", smoke) as folder, made_up_encoders(folder) as config:
         if smoke:
             return [compare(made_up_index(folder, config, 300, 900, rows=20), 8)]
         return [compare(made_up_index(folder, config, *size, TRAINING_ROWS), QUERIES) for size in GRAPHS]

@@ -1,9 +1,9 @@
 """`akgp ask` on 5 million made-up entities: its time and memory, and the cost of 100 more facts.
 
-A `full` run is trained on a small made-up graph, and then asked with `--graph` on the large one. The
-commands are the user's own, each in a new process. Only the large graph's vectors are made up, since
-encoding its names would take hours. AKGP_SCALE_ENTITIES sets another size. With AKGP_SCALE_FOLDER, the
-workspace and its cache are kept there, and a later call starts from them.
+A `full` run is trained on a small made-up graph, and then asked with `--graph` on a large one, and on that
+with more facts. The commands are the user's own, each in a new process. Only the large graph's vectors are
+made up, since encoding its names would take hours. AKGP_SCALE_ENTITIES sets another size. What a kept
+folder holds already is not built again, and so has no row.
 """
 
 import os
@@ -12,25 +12,31 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import chdir
 from multiprocessing import get_context
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from unittest.mock import patch
 
+import yaml
 from PIL import Image
 
+from akgp.encoders.cache import cache_root
 from akgp.errors import UnavailableError
+from akgp.knowledge.snapshot import Snapshot
+from akgp.workspace.outputs import Outputs
+from akgp.workspace.params import Params
+from perf.made_up import RELATIONS, keep_made_up_vectors, kept_folder, made_up_names, write_made_up_facts
 from perf.timing import Row
 
-ENTITIES, SMALL, SMOKE = 5_000_000, 200, 20_000
+ENTITIES, SMALL, SMOKE = 5_000_000, 200, 20_000  # from about the last, graphs share their vectors
 FACTS_FOR_EACH = 2.8  # as in ConceptNet's English part
 ADDED = 100
 REPEATS = 3
-LABEL = "world"
-FACTS, MORE, PICTURE = Path("facts/facts.parquet"), Path("facts/more.csv"), Path("picture.png")
+PARAMS, PICTURE = Path("params.yaml"), Path("picture.png")
+TINY = {"hidden_size": 32, "intermediate_size": 32, "num_hidden_layers": 1, "num_attention_heads": 2}
 
 
 class Cost(NamedTuple):
@@ -46,50 +52,66 @@ class Cost(NamedTuple):
 
 def measure(smoke: bool) -> list[Row]:
     entities = SMOKE if smoke else int(os.environ.get("AKGP_SCALE_ENTITIES", ENTITIES))
-    with tempfile.TemporaryDirectory() as scratch:
-        root = Path(os.environ.get("AKGP_SCALE_FOLDER", scratch)).resolve()
-        (workspace := root / "workspace").mkdir(parents=True, exist_ok=True)
-        path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
-        with chdir(workspace), patch.dict(os.environ, AKGP_CACHE_DIR=str(root / "cache"), PATH=path):
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    with kept_folder("scale", smoke) as root, patch.dict(os.environ, PATH=path):
+        (root / "workspace").mkdir(exist_ok=True)
+        with chdir(root / "workspace"):
             if not PICTURE.exists():
-                _train()
-            rows = [_best_ask().row(f"ask, {SMALL} entities", "What any graph costs.")]
-            return [*rows, *_grow(entities, root / "cache")]
+                _train(smoke)
+            return list(_rows(entities, 1 if smoke else REPEATS))
 
 
-def _train() -> None:
-    _apart(_write_facts, SMALL)
-    if not Path("params.yaml").exists():
-        _run("akgp", "init", ".", "--graph", f"{LABEL}={FACTS.parent}")
+def _train(smoke: bool) -> None:
+    _apart(_write_facts, Path("small.parquet"), SMALL)
+    _run("akgp", "init", ".", "--graph", "small=small.parquet")
+    if smoke:
+        _apart(_use_tiny_models)
     _run("dvc", "repro")
     Image.new("RGB", (64, 48), "olive").save(PICTURE)
 
 
-def _grow(entities: int, cache: Path) -> list[Row]:
-    size, rows, graph = f"{entities:,} entities", [], ("--graph", LABEL)
-    MORE.unlink(missing_ok=True)
-    _apart(_write_facts, entities)
-    _run("dvc", "repro", "snapshot")
-    earlier = set(cache.glob("entities-*"))
-    _apart(_keep_vectors)
-    first, segments = _ask(*graph), set(cache.glob("entities-*"))
-    if segments != earlier:
-        rows.append(first.row(f"first ask, {size}", "It builds the index, from vectors that are ready."))
-    rows.append(_best_ask(*graph).row(f"ask, {size}", "Made-up vectors."))
+def _rows(entities: int, repeats: int) -> Iterator[Row]:
+    size, large, grown = f"{entities:,} entities", f"large-{entities}", f"grown-{entities}"
+    facts, more = Path(f"{large}.parquet"), Path(f"{grown}.csv")
+    yield min(_ask() for _ in range(repeats)).row(f"ask, {SMALL} entities", "What any graph costs.")
+    if not more.exists():
+        _apart(_write_facts, facts, entities)
+        _apart(_write_more, more, entities)
+    yield from _snapshot(large, [facts], f"the snapshot, {size}")
+    earlier = _cached("entities", "clusters")
+    _apart(_keep_vectors, large)
+    first, shared = _ask("--graph", large), _cached("entities", "clusters")
+    if shared != earlier:
+        yield first.row(f"first ask, {size}", "It builds the index, from vectors that are ready.")
+    yield min(_ask("--graph", large) for _ in range(repeats)).row(f"ask, {size}", "Made-up vectors.")
 
-    indexes = set(cache.glob("index-*"))
-    _apart(_write_more, entities)
-    rows.append(_run("dvc", "repro", "snapshot").row(f"the snapshot with {ADDED} more facts"))
-    again = _ask(*graph)
-    shared = "shared" if set(cache.glob("entities-*")) == segments else "BUILT AGAIN"
-    rows.append(again.row("first ask after that", f"The vectors and their clusters were {shared}."))
-    for folder in set(cache.glob("index-*")) - indexes:  # or a later call would find the work done
+    yield from _snapshot(grown, [facts, more], f"the snapshot with {ADDED} more facts")
+    earlier = _cached("index", "concepts", "borrowing")
+    again = _ask("--graph", grown)
+    how = "shared" if _cached("entities", "clusters") == shared else "BUILT AGAIN"
+    for folder in _cached("index", "concepts", "borrowing") - earlier:  # or a later call would find them
         shutil.rmtree(folder)
-    return rows
+    yield again.row(f"first ask with {ADDED} more facts", f"The vectors and their clusters were {how}.")
 
 
-def _best_ask(*options: str) -> Cost:
-    return min(_ask(*options) for _ in range(REPEATS))
+def _snapshot(label: str, sources: list[Path], work: str) -> Iterator[Row]:
+    if not _snapshot_folder(label).exists():
+        _change_params("graphs", {label: {"sources": list(map(str, sources))}})
+        yield _run("dvc", "repro", f"snapshot@{label}").row(work)
+
+
+def _snapshot_folder(label: str) -> Path:
+    return Outputs(Path.cwd()).current("snapshots") / label
+
+
+def _change_params(section: str, changes: dict[str, Any]) -> None:
+    params = yaml.safe_load(PARAMS.read_bytes())
+    params[section] |= changes
+    PARAMS.write_text(yaml.safe_dump(params), encoding="utf-8")
+
+
+def _cached(*kinds: str) -> set[Path]:
+    return {folder for kind in kinds for folder in cache_root().glob(f"{kind}-*")}
 
 
 def _ask(*options: str) -> Cost:
@@ -110,33 +132,32 @@ def _run(*command: str) -> Cost:
     return Cost(seconds, usage.ru_utime + usage.ru_stime, peak / 1e9)
 
 
-def _apart(work: Callable[..., None], *arguments: int) -> None:
+def _apart(work: Callable[..., None], *arguments: object) -> None:
     """This process must stay small, since a child's peak memory starts from its parent's."""
     with ProcessPoolExecutor(1, get_context("spawn")) as process:
         process.submit(work, *arguments).result()
 
 
-def _write_facts(entities: int) -> None:
-    from perf.made_up import write_made_up_facts
-
-    write_made_up_facts(FACTS, entities, round(FACTS_FOR_EACH * entities))
+def _write_facts(path: Path, entities: int) -> None:
+    write_made_up_facts(path, entities, round(FACTS_FOR_EACH * entities))
 
 
-def _write_more(entities: int) -> None:
+def _write_more(path: Path, entities: int) -> None:
     """Each is about a new entity whose name sorts early, which renumbers nearly all the others."""
-    from perf.made_up import RELATIONS, made_up_names
-
     tails = made_up_names(entities)[:ADDED].to_pylist()
     lines = [f"added {tail},{RELATIONS[0]},{tail}\n" for tail in tails]
-    MORE.write_text("".join(["head,relation,tail\n", *lines]), encoding="utf-8")
+    path.write_text("".join(["head,relation,tail\n", *lines]), encoding="utf-8")
 
 
-def _keep_vectors() -> None:
+def _keep_vectors(label: str) -> None:
     from akgp.encoders.texts import text_encoder
-    from akgp.knowledge.snapshot import Snapshot
-    from akgp.workspace.outputs import Outputs
-    from akgp.workspace.params import Params
-    from perf.made_up import keep_made_up_vectors
 
-    snapshot = Snapshot(Outputs(Path.cwd()).current("snapshots") / LABEL)
-    keep_made_up_vectors(snapshot, text_encoder(Params.load(Path.cwd()).features))
+    keep_made_up_vectors(Snapshot(_snapshot_folder(label)), text_encoder(Params.load(Path.cwd()).features))
+
+
+def _use_tiny_models() -> None:
+    from perf.random_models import SIGLIP, save_encoders
+
+    models = save_encoders(Path("models").resolve(), (), SIGLIP | TINY, TINY)
+    _change_params("features", {"vision": models.vision, "text": models.text})
+    _change_params("training", {"pretrain_examples": 8})
