@@ -72,13 +72,13 @@ def distinct_paths(paths: Iterable[Evidence]) -> tuple[Evidence, ...]:
 def decided(proposals: Proposals, allowed: Sequence[str] = (), answer: str | None = None) -> Prediction:
     """The likeliest answer, or the one given. It is one of `allowed`, unless that is empty."""
     spelt = {phrase_key(option): option for option in allowed}
-    ranked = [
-        replace(proposal, answer=spelt.get(phrase_key(proposal.answer), proposal.answer))
-        for proposal in merged(proposals.answers)
-        if not spelt or phrase_key(proposal.answer) in spelt
-    ]
+    ranked = merged(proposals.answers)
+    if spelt:
+        ranked = [replace(p, answer=spelt[key]) for p in ranked if (key := phrase_key(p.answer)) in spelt]
     if answer is not None:
-        ranked.sort(key=lambda proposal: phrase_key(proposal.answer) != phrase_key(answer))
+        wanted = phrase_key(answer)
+        if given := next((p for p in ranked if phrase_key(p.answer) == wanted), None):
+            ranked = [given, *(p for p in ranked if p is not given)]
     best, *others = ranked or [Proposal(allowed[0] if allowed else UNKNOWN, 0.0)]
     return Prediction(
         answer=best.answer,

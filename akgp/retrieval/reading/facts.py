@@ -1,6 +1,7 @@
 """An entity's facts by relation, one or two hops away."""
 
 from functools import cached_property, lru_cache
+from itertools import islice
 
 import numpy as np
 
@@ -77,14 +78,16 @@ class FactTable:
         return [*((first,) for first in firsts if self._is_asked_for(first)), *sorted(seconds)]
 
     def _follow(self, entity: int, route: Route) -> list[tuple[Hop, ...]]:
-        if not route:
+        if not route or route[0] not in self.relations_of(entity):
             return []
         edges = self._edges_of(entity)
-        targets = np.sort(self._target[edges][self._relation[edges] == route[0]][:MOST_VALUES]).tolist()
+        targets = sorted(self._target[edges][self._relation[edges] == route[0]][:MOST_VALUES].tolist())
         hops = [(entity, route[0], target) for target in targets]
         if len(route) == 1:
             return [(hop,) for hop in hops]
-        return [(hop, *rest) for hop in hops for rest in self.follow(hop[2], route[1:])][:MOST_VALUES]
+        return list(
+            islice(((hop, *rest) for hop in hops for rest in self.follow(hop[2], route[1:])), MOST_VALUES)
+        )
 
     def _described(self, relation: int) -> Relation:
         commonest = self._summary.commonest(relation)

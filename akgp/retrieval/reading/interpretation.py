@@ -118,7 +118,7 @@ class Asking:
     def _among_named(self, values: Sequence[str]) -> Sequence[str]:
         """`Is it steel or brass?` is answered by one of the two, where the entity has one."""
         named = set(map(phrase_key, self.named))
-        return [value for value in values if phrase_key(value) in named] or values
+        return [value for value in values if named and phrase_key(value) in named] or values
 
     def _as_asked(self, value: str) -> str:
         """As the graph writes it, unless the question asks for another unit, or for the year of a date."""
