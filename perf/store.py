@@ -14,7 +14,7 @@ from sqlalchemy import Engine, insert, literal, select
 from akgp.datasets.dataset import write_dataset
 from akgp.datasets.example import Example, Part, Task
 from akgp.datasets.prediction import Evidence, Prediction
-from akgp.hashing import hash_values
+from akgp.hashing import hash_bytes, hash_values
 from akgp.knowledge.fact import Fact
 from akgp.knowledge.snapshot import snapshot_from_facts
 from akgp.runs.record import Lineage, RunRecord
@@ -62,11 +62,10 @@ def _trained(folder: Path, size: int) -> Workspace:
     (folder / "params.yaml").write_text("{}\n", encoding="utf-8")
     picture = io.BytesIO()
     Image.effect_noise((320, 240), 40).save(picture, "JPEG")
+    shown = (hash_bytes(picture.getvalue()),)
     facts = [Fact(f"thing {i}", "used for", f"purpose {i}") for i in range(size)]
     examples = [
-        Example(
-            str(i), Part.TEST, ("noise",), f"What is {fact.head} for?", (fact.tail,), str(i), f"type {i % 10}"
-        )
+        Example(str(i), Part.TEST, shown, f"What is {fact.head} for?", (fact.tail,), str(i), f"type {i % 10}")
         for i, fact in enumerate(facts)
     ]
     dataset = write_dataset(
