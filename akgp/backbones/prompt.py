@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from akgp.datasets.example import Query, Task
 
-LONGEST_TEXT = 1000  # characters; a longer question is cut
+LONGEST_TEXT = 2000  # characters, which is as many as a dataset allows
 LISTED_LABELS = 20  # a local backbone scores more than this without naming them in the prompt
 _ABOUT_CHOICES = re.compile(
     r"\b(?:which (?:one )?of|following|options?|choices?|closest|nearest|not|except)\b", re.I
@@ -41,6 +41,12 @@ def refers_to_choices(query: Query) -> bool:
     return bool(_ABOUT_CHOICES.search(query.text)) or any(map(_ABOUT_OTHERS.match, query.choices))
 
 
+def shortened(text: str) -> str:
+    """Too long a text loses its middle, since the question itself may stand at either end."""
+    end = LONGEST_TEXT // 2
+    return text if len(text) <= LONGEST_TEXT else f"{text[:end]} … {text[-end:]}"
+
+
 def instructed(query: Query, task: Task, labels: Sequence[str], lists_choices: bool = True) -> Query:
     """The query with the line that says what kind of reply is wanted."""
     wording = options(query, task, labels)
@@ -51,4 +57,4 @@ def instructed(query: Query, task: Task, labels: Sequence[str], lists_choices: b
         instruction = "Describe the picture in one short sentence."
     else:
         instruction = "Give a very brief answer."
-    return replace(query, text=f"{query.text[:LONGEST_TEXT]}\n{instruction}".lstrip())
+    return replace(query, text=f"{shortened(query.text)}\n{instruction}".lstrip())
