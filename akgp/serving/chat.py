@@ -10,13 +10,19 @@ from pydantic import BaseModel, Field
 from akgp.errors import InputError
 from akgp.serving.answers import RunPrediction, as_json
 
+NO_TOKENS = {
+    "prompt_tokens": 0,
+    "completion_tokens": 0,
+    "total_tokens": 0,
+}  # gateways read it; none are counted
+
 
 class ImageUrl(BaseModel):
     url: str = Field(description="A `data:` URL in base64. The server fetches nothing.")
 
 
 class ContentPart(BaseModel):
-    type: Literal["text", "image_url"]
+    type: Literal["text", "image_url", "refusal"]  # a client may replay an assistant's refusal
     text: str = ""
     image_url: ImageUrl | None = None
 
@@ -31,12 +37,17 @@ class ChatMessage(BaseModel):
         return [ContentPart(type="text", text=content)] if isinstance(content, str) else content or []
 
 
+class StreamOptions(BaseModel):
+    include_usage: bool | None = False
+
+
 class ChatRequest(BaseModel):
     """Settings of sampling, such as `temperature`, are accepted and change nothing."""
 
     model: str = Field("", description="Any name. The run in service answers.")
     messages: list[ChatMessage]
     stream: bool | None = False
+    stream_options: StreamOptions | None = None
     n: Literal[1] | None = 1
     choices: list[str] = Field([], description="AKGP's own: the options of a multiple-choice question.")
 
@@ -60,15 +71,16 @@ class ChatRequest(BaseModel):
 def completion(prediction: RunPrediction) -> dict[str, Any]:
     """`akgp` holds the answer as `/ask` gives it."""
     choice = {"index": 0, "message": _message(prediction), "finish_reason": "stop"}
-    return {**_envelope(prediction, "chat.completion"), "choices": [choice]}
+    return {**_envelope(prediction, "chat.completion"), "choices": [choice], "usage": NO_TOKENS}
 
 
-def completion_chunks(prediction: RunPrediction) -> list[dict[str, Any]]:
+def completion_chunks(prediction: RunPrediction, options: StreamOptions | None) -> list[dict[str, Any]]:
     """The answer is whole at once, so a stream is the answer and then its end."""
     envelope = _envelope(prediction, "chat.completion.chunk")
     return [
         {**envelope, "choices": [{"index": 0, "delta": _message(prediction), "finish_reason": None}]},
         {**envelope, "choices": [{"index": 0, "delta": {}, "finish_reason": "stop"}]},
+        *([{**envelope, "choices": [], "usage": NO_TOKENS}] if options and options.include_usage else []),
     ]
 
 

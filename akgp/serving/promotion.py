@@ -17,6 +17,7 @@ from akgp.errors import AkgpError, InputError
 from akgp.runs.record import RunRecord
 from akgp.runs.seals import read_seal
 from akgp.schema import Schema
+from akgp.serving.answers import SHORT_ID
 from akgp.serving.candidates import askable_record, best_run, label_of, validation_score
 from akgp.workspace.layout import Workspace
 from akgp.workspace.outputs import Outputs, adopt, verified
@@ -93,7 +94,7 @@ def promote(workspace: Workspace, run_id: str, by: str | None = None) -> Decisio
     """Put a run into service. `by` names who decided, and is by default the user of this process."""
     with promotion_lock(workspace):
         if promoted(workspace) == run_id:
-            raise InputError(f"The run {run_id[:8]} is already promoted.")
+            raise InputError(f"The run {run_id[:SHORT_ID]} is already promoted.")
         return _decide(workspace, "promote", run_id, by)
 
 

@@ -16,6 +16,7 @@ from akgp.hashing import ID_LENGTH
 from akgp.ratings.studies import studied_runs
 from akgp.runs.run import RunStore
 from akgp.runs.seals import DamagedError
+from akgp.serving.answers import SHORT_ID
 from akgp.serving.candidates import label_of, stored_record, stored_records
 from akgp.serving.promotion import promotion_lock, standing
 from akgp.store.ingest import remove_runs
@@ -59,7 +60,7 @@ def removable_runs(workspace: Workspace, engine: Engine, run_ids: Collection[str
     found = []
     for run_id in dict.fromkeys(run_ids):
         if run_id in protected:
-            raise InputError(f"The run {run_id[:8]} cannot be deleted: {protected[run_id]}.")
+            raise InputError(f"The run {run_id[:SHORT_ID]} cannot be deleted: {protected[run_id]}.")
         found.append(Removable("runs", workspace.runs / run_id, _about_run(workspace, run_id)))
     return found
 

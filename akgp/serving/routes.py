@@ -66,7 +66,7 @@ async def chat_completions(body: ChatRequest, service: Running) -> Response:
     prediction = await service.ask(body.pictures(), body.question(), body.choices)
     if not body.stream:
         return JSONResponse(completion(prediction))
-    events = [*map(json.dumps, completion_chunks(prediction)), "[DONE]"]
+    events = [*map(json.dumps, completion_chunks(prediction, body.stream_options)), "[DONE]"]
     return Response("".join(f"data: {event}\n\n" for event in events), media_type="text/event-stream")
 
 

@@ -92,6 +92,15 @@ def test_a_stream_and_a_follow_up_question_with_choices(client):
     assert reply.choices[0].message.content == "b"
 
 
+def test_usage_is_given_where_a_client_expects_it(client):
+    refusal = {"role": "assistant", "content": [{"type": "refusal", "refusal": "No."}]}
+    asked = {"model": "any", "messages": [refusal, user(QUESTION, RED)]}
+    assert client.chat.completions.create(**asked).usage.total_tokens == 0
+    *_, last = client.chat.completions.create(**asked, stream=True, stream_options={"include_usage": True})
+    assert (last.choices, last.usage.total_tokens) == ([], 0)
+    assert all(chunk.choices for chunk in client.chat.completions.create(**asked, stream=True))
+
+
 def test_a_chat_reply_never_passes_a_declined_guess_off_as_the_answer(client):
     reply = client.chat.completions.create(model="any", messages=[user(QUESTION, BLACK)])
     assert reply.choices[0].message.content == "I don't know: picture not recognised."
