@@ -1,105 +1,119 @@
-"""Pictures and texts through the frozen encoders with a cold cache, beside transformers in batches.
+"""Pictures and entity names through the frozen encoders, beside transformers, ONNX Runtime and OpenVINO.
 
-Each side loads both models, decodes and embeds the pictures, and embeds each question with SigLIP's text
-tower and with the sentence encoder. Ours also pools regions, and writes everything to its cache.
-The peer computes in bf16 where the processor has it.
+Every model is loaded, and exported where need be, before the clock starts. Each side decodes or tokenises
+its inputs. Ours also pools regions, and writes to a cold cache. A peer whose vectors stray from those of
+transformers is no rival, so its time is given without a ratio.
 """
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+import gzip
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from functools import partial
+from pathlib import Path
+from random import Random
+from typing import Any, get_args
 
 import numpy as np
-import torch
-import transformers as hf
-from torch.nn.functional import normalize
 
-from akgp.datasets.example import Part
 from akgp.encoders.config import FeatureConfig
-from akgp.encoders.hub import resolve
 from akgp.encoders.pictures import PictureEncoder
-from akgp.encoders.runtime import Runtime
 from akgp.encoders.texts import TextEncoder
-from akgp.pictures.opening import OpenPicture
-from perf.inputs import cold_cache, real_dataset
+from akgp.pictures.opening import open_picture
+from perf.inputs import cold_cache, real_data, sampled
+from perf.peers.encoders import Encoder, Engine
+from perf.peers.loading import RUNTIME
+from perf.peers.process import peer_process
 from perf.timing import Row, timed
 
 LEAST_COSINE = 0.98
+PICTURES, NAMES = (8, 192), (256, 20_000)  # in the small input, and in the large
+PROBE_BATCHES = 2
 
 
 @dataclass(frozen=True)
 class Work:
-    config: FeatureConfig
-    picture: OpenPicture
-    names: Sequence[str]
-    texts: Sequence[str]
+    """No item is used twice, since ours would find it in the cache."""
+
+    items: Sequence[Any]  # picture files, or texts
+    counts: Sequence[int]  # how many of them each round takes
+    batch_sizes: Sequence[int]  # that the peer chooses from
+
+    @property
+    def probe(self) -> Sequence[Any]:
+        return self.items[sum(self.counts) :][: PROBE_BATCHES * max(self.batch_sizes)]
+
+    @property
+    def rounds(self) -> list[Sequence[Any]]:
+        return [self.items[sum(self.counts[:at]) :][:count] for at, count in enumerate(self.counts)]
 
 
 def measure(smoke: bool) -> list[Row]:
-    with real_dataset("fvqa") as dataset:
-        test = dataset.examples(Part.TEST)
-        names, texts = [*dict.fromkeys(e.pictures[0] for e in test)], [*dict.fromkeys(e.text for e in test)]
-        works = [
-            Work(FeatureConfig(), dataset.picture, names[:n], texts[: 2 * n])
-            for n in ((2,) if smoke else (32, 175))
-        ]
-        return [
-            compare("encode", work, Runtime.choose("auto").dtype, (2,) if smoke else (4, 16))
-            for work in works
-        ]
+    photos, names, engines = sorted(real_data("grocery/photos").iterdir()), _names(), get_args(Engine)
+    if smoke:
+        return compare("encode", FeatureConfig(), Work(photos, [2], [2]), Work(names, [64], [16]), engines)
+    pictures = Work(photos, [PICTURES[0], sampled(PICTURES[1])], [1, 4, 8])
+    texts = Work(names, [NAMES[0], sampled(NAMES[1])], [32, 128, 512])
+    return compare("encode", FeatureConfig(), pictures, texts, engines)
 
 
-def compare(case: str, work: Work, dtype: torch.dtype, batch_sizes: Sequence[int]) -> Row:
-    few = Work(work.config, work.picture, work.names[:2], work.texts[:2])
-    _ours(few)  # imports and kernels
-    peer_vectors(few, dtype, 2)
-    probe = Work(
-        work.config, work.picture, work.names[: max(batch_sizes)], work.texts[: 2 * max(batch_sizes)]
-    )
-    size = min(batch_sizes, key=lambda size: timed(partial(peer_vectors, probe, dtype, size))[0])
-    ours, our_vectors = timed(lambda: _ours(work))
-    peer, their_vectors = timed(lambda: peer_vectors(work, dtype, size))
-    cosines = [(a * b).sum(1).mean() for a, b in zip(our_vectors, their_vectors, strict=True)]
-    note = "mean cosine {:.4f} (pictures), {:.4f} (phrases), {:.4f} (sentences)".format(*cosines)
-    amount = f"{len(work.names):,} pictures and {len(work.texts):,} texts"
-    row = Row(case, amount, ours, peer, f"{note}; peer in {dtype}, batches of {size}; loading included")
-    if min(cosines) < LEAST_COSINE:
-        raise AssertionError(f"The vectors disagree with the peer's: {row}")
-    return row
-
-
-def _ours(work: Work) -> list[np.ndarray]:
+def compare(
+    case: str, config: FeatureConfig, pictures: Work, names: Work, engines: Sequence[Engine]
+) -> list[Row]:
+    """`engines` starts with transformers."""
     with cold_cache():
-        vision = PictureEncoder(work.config.vision, work.config.precision)
-        vision.fill_pictures(work.names, work.picture, crops=False)
-        sentences = TextEncoder(work.config.text, work.config.precision).sentences(work.texts)
-        return [vision.pictures(work.names, crops=False)[:, 0], vision.phrases(work.texts), sentences]
-
-
-@torch.inference_mode()
-def peer_vectors(work: Work, dtype: torch.dtype, size: int, phrases: bool = True) -> list[np.ndarray]:
-    device = Runtime.choose("fp32").device
-    folders = resolve(work.config.vision).folder, resolve(work.config.text).folder
-    siglip, bert = (hf.AutoModel.from_pretrained(folder, dtype=dtype).to(device) for folder in folders)
-    processor = hf.AutoImageProcessor.from_pretrained(folders[0])
-    siglip_tokens, bert_tokens = map(hf.AutoTokenizer.from_pretrained, folders)
-    pictures, statements, sentences = [], [], []
-    for start in range(0, len(work.names), size):
-        pixels = processor(
-            [work.picture(name) for name in work.names[start : start + size]], return_tensors="pt"
+        vision, text = (
+            PictureEncoder(config.vision, config.precision),
+            TextEncoder(config.text, config.precision),
         )
-        pictures.append(siglip.vision_model(pixels.pixel_values.to(device, dtype)).pooler_output)
-    for start in range(0, len(work.texts), 2 * size):
-        texts = [text.lower() for text in work.texts[start : start + 2 * size]]
-        if phrases:
-            ids = siglip_tokens(
-                texts, padding="max_length", max_length=64, truncation=True, return_tensors="pt"
+
+        def picture_vectors(files: Sequence[Path]) -> np.ndarray:
+            keys = list(map(str, files))
+            vision.fill_pictures(keys, lambda key: open_picture(Path(key)), crops=False)
+            return vision.pictures(keys, crops=False)[:, 0]
+
+        tower = Encoder("pictures", vision.pretrained.folder)
+        bert = Encoder("sentences", text.pretrained.folder)
+        return [
+            *_rows(case, "pictures", pictures, picture_vectors, [replace(tower, engine=e) for e in engines]),
+            *_rows(case, "names", names, text.sentences, [replace(bert, engine=e) for e in engines]),
+        ]
+
+
+def _rows(
+    case: str, unit: str, work: Work, ours: Callable[[Sequence[Any]], np.ndarray], peers: Sequence[Encoder]
+) -> list[Row]:
+    ours(work.probe)
+    own = [timed(partial(ours, items)) for items in work.rounds]
+    with peer_process() as process:
+        sizes = [process.best_size(peer, work.probe, work.batch_sizes) for peer in peers]
+        rounds = [
+            [process.timed(peer, items, size) for peer, size in zip(peers, sizes, strict=True)]
+            for items in work.rounds
+        ]
+    rows = []
+    for (seconds, vectors), theirs in zip(own, rounds, strict=True):
+        reference = theirs[0][1]
+        if (our_cosine := _cosine(vectors, reference)) < LEAST_COSINE:
+            raise AssertionError(f"Our vectors of {unit} have a cosine of {our_cosine} to the peer's.")
+        for peer, size, (their_seconds, their_vectors) in zip(peers, sizes, theirs, strict=True):
+            cosine = _cosine(their_vectors, reference)
+            note = (
+                f"cosine to transformers ({RUNTIME.tag}): ours {our_cosine:.4f}, peer's {cosine:.4f}; "
+                f"batches of {size} (best of {', '.join(map(str, work.batch_sizes))})"
             )
-            statements.append(siglip.text_model(ids.input_ids.to(device)).pooler_output)
-        tokens = bert_tokens(texts, padding=True, return_tensors="pt").to(device)
-        sentences.append((bert(**tokens).last_hidden_state * tokens.attention_mask[..., None]).sum(1))
-    return [
-        normalize(torch.cat(found).float()).cpu().numpy()
-        for found in (pictures, statements, sentences)
-        if found
-    ]
+            row = Row(case, f"{len(vectors):,} {unit}, beside {peer.engine}", seconds, their_seconds, note)
+            no_rival = replace(row, peer=None, note=f"no rival, though it took {their_seconds:.3g} s; {note}")
+            rows.append(row if cosine >= LEAST_COSINE else no_rival)
+    return rows
+
+
+def _cosine(vectors: np.ndarray, others: np.ndarray) -> float:
+    return float((vectors.astype(np.float32) * others).sum(axis=1).mean())
+
+
+def _names() -> list[str]:
+    """ConceptNet's English terms, in a random order."""
+    text = gzip.decompress(real_data("kg/conceptnet-en-subset.csv.gz").read_bytes()).decode()
+    names = sorted({term.replace("_", " ") for term in re.findall(r"\t/c/en/([^/\t]+)", text)})
+    return Random(0).sample(names, len(names))

@@ -1,75 +1,118 @@
-"""`answer` and `encode` on a GPU, beside transformers in bf16. Nothing is downloaded.
+"""A whole run, `answer` and `encode` on a GPU, the last two beside transformers in bf16.
 
-The models have the real ones' shapes and random weights. SmolVLM never ends a reply by itself, so both sides
-write the same number of tokens. Each question has a made-up JPEG of its own, of COCO's usual size.
+Nothing is downloaded: the models have the real ones' shapes and random weights. SmolVLM never ends a reply
+by itself, so both sides write the same number of tokens. Each question has a made-up JPEG of its own, of
+COCO's usual size. `--smoke` uses tiny models, and needs no GPU.
 """
 
-import io
 import tempfile
+from dataclasses import replace
 from pathlib import Path
+from random import Random
 
 import numpy as np
 import torch
 from PIL import Image
 
-from akgp.datasets.example import Query
+from akgp.datasets.dataset import write_dataset
+from akgp.datasets.example import Example, Part, Query, Task
+from akgp.datasets.splits import with_validation
+from akgp.encoders.config import FeatureConfig
 from akgp.errors import UnavailableError
-from akgp.hashing import hash_bytes
-from akgp.pictures.opening import open_picture
-from perf.answering import Racer
+from akgp.hashing import hash_file
+from akgp.knowledge.snapshot import snapshot_from_facts
+from akgp.runs.execution import execute
+from akgp.runs.run import RunStore
+from akgp.runs.spec import RunSpec
+from akgp.systems.settings import Settings
+from perf.answering import LEAST_AGREEMENT, races
 from perf.encode import Work, compare
+from perf.inputs import cold_cache, sampled
 from perf.random_models import MINILM, SIGLIP, TEXT, VISION, save_encoders, save_smolvlm
-from perf.timing import Row
+from perf.timing import Row, timed
 
 WORDS = [f"w{number}" for number in range(49_170)]
-LEAST_AGREEMENT = 0.5  # random weights leave near ties, which bf16 breaks either way
+ENCODER_WORDS = 30_000
+QUESTIONS, ENTITIES = 4000, 500_000
+FACTS_PER_ENTITY, RELATIONS = 3, 40
+TEST_SHARE = 0.25
+TINY = {"hidden_size": 64, "intermediate_size": 64, "num_hidden_layers": 1, "num_attention_heads": 2}
+TINY_VISION = {**TINY, "image_size": 64, "patch_size": 16}
 
 
 def measure(smoke: bool) -> list[Row]:
-    if not torch.cuda.is_available():
+    if not (smoke or torch.cuda.is_available()):
         raise UnavailableError("This machine has no GPU.")
-    if smoke:
-        return [*answer_rows((4,), (2,)), *encode_rows((4,), (2,))]
-    return [*answer_rows((483, 2048), (64, 128, 256)), *encode_rows((500, 5000), (64, 256))]
+    with tempfile.TemporaryDirectory() as name:
+        folder, words = Path(name), WORDS[: 200 if smoke else ENCODER_WORDS]
+        count, entities = (40, 300) if smoke else (sampled(QUESTIONS), sampled(ENTITIES))
+        queries, names = _queries(folder, words, count), _phrases(words, entities)
+        config = save_encoders(folder, words, *((TINY_VISION, TINY) if smoke else (SIGLIP, MINILM)))
+        save_smolvlm(folder / "smolvlm", *((words, TINY_VISION, TINY) if smoke else (WORDS, VISION, TEXT)))
+        files = [Path(query.pictures[0]) for query in queries]
+        pictures = Work(files, [count // 10, count // 2], [4] if smoke else [64, 256])
+        texts = Work(names, [entities // 100, entities // 2], [16] if smoke else [512, 2048, 8192])
+        return [
+            *compare("gpu", config, pictures, texts, ["transformers"]),
+            *_answers(folder / "smolvlm", queries, [4] if smoke else [64, 128, 256]),
+            _whole_run(folder, config, queries, names),
+        ]
 
 
-def encode_rows(counts: tuple[int, ...], batch_sizes: tuple[int, ...]) -> list[Row]:
-    files, queries = _made_up(max(counts))
-    with tempfile.TemporaryDirectory() as folder:
-        config = save_encoders(Path(folder), WORDS[:30_000], SIGLIP, MINILM)
-        names, texts = list(files), [query.text for query in queries]
-        works = [Work(config, lambda name: open_picture(files[name]), names[:n], texts[:n]) for n in counts]
-        return [compare("gpu", work, torch.bfloat16, batch_sizes) for work in works]
+def _answers(model: Path, queries: list[Query], batch_sizes: list[int]) -> list[Row]:
+    """Random weights leave near ties, which rounding breaks either way, so only first words are compared."""
+    rows = []
+    for race in races(str(model), queries, [len(queries) // 8, len(queries) // 2], batch_sizes):
+        agreement = race.agreement(words=1)
+        rows.append(replace(race.row, case="gpu", note=f"{agreement:.0%} equal first words; {race.row.note}"))
+        if agreement < LEAST_AGREEMENT:
+            raise AssertionError(f"The answers disagree with the peer's: {rows[-1]}")
+    return rows
 
 
-def answer_rows(counts: tuple[int, ...], batch_sizes: tuple[int, ...]) -> list[Row]:
-    files, queries = _made_up(max(counts))
-    with tempfile.TemporaryDirectory() as folder:
-        save_smolvlm(Path(folder), WORDS, VISION, TEXT)
-        racer = Racer(folder, lambda name: open_picture(files[name]), queries, batch_sizes)
-        return [_compare(racer, queries[:count]) for count in counts]
-
-
-def _compare(racer: Racer, queries: list[Query]) -> Row:
-    race = racer.race(queries)
-    note = f"random weights; {race.agreement(words=1):.0%} equal first words; {race.settings}"
-    row = Row("gpu", f"answer: {len(queries):,} questions", race.ours, race.peer, note)
-    if race.agreement(words=1) < LEAST_AGREEMENT:
-        raise AssertionError(f"The answers disagree with the peer's: {row}")
-    return row
-
-
-def _made_up(count: int) -> tuple[dict[str, bytes], list[Query]]:
-    random = np.random.default_rng(0)
-    files = {hash_bytes(file): file for file in (_photo(random) for _ in range(count))}
-    questions = (
-        " ".join(WORDS[i] for i in random.integers(29_000, size=random.integers(5, 16))) for _ in files
+def _whole_run(folder: Path, config: FeatureConfig, queries: list[Query], names: list[str]) -> Row:
+    """`full` at the default settings, from a cold cache: it encodes, indexes, trains, predicts and stores."""
+    random = Random(0)
+    popularity = np.cumsum(1 / np.arange(1, len(names) + 1)).tolist()  # Zipf's law, which makes hubs
+    heads = names * FACTS_PER_ENTITY
+    tails = random.choices(names, cum_weights=popularity, k=len(heads))
+    facts = list(zip(heads, random.choices(WORDS[:RELATIONS], k=len(heads)), tails, strict=True))
+    files, examples = {}, []
+    for number, (query, (head, relation, tail)) in enumerate(
+        zip(queries, random.sample(facts, len(queries)), strict=True)
+    ):
+        files[picture := hash_file(Path(query.pictures[0]))] = Path(query.pictures[0])
+        part = Part.TEST if number < TEST_SHARE * len(queries) else Part.TRAIN
+        examples.append(Example(str(number), part, (picture,), f"What {relation} {head}?", (tail,), picture))
+    dataset = write_dataset(
+        folder / "dataset",
+        with_validation(examples),
+        lambda picture: files[picture].read_bytes(),
+        benchmark="custom",
+        split="test",
+        task=Task.ANSWER,
     )
-    return files, [Query((name,), question) for name, question in zip(files, questions, strict=True)]
+    snapshot = snapshot_from_facts(facts, folder / "snapshot")
+    spec = RunSpec(dataset.folder, snapshot.folder, "made-up", "full", 0, Settings(features=config))
+    with cold_cache():
+        seconds, _ = timed(lambda: execute(spec, RunStore(folder / "runs")))
+    size = f"a whole run: {len(queries):,} questions, {len(names):,} entities, {len(facts):,} facts"
+    return Row("gpu", size, seconds, note="random weights; the libraries are imported already")
 
 
-def _photo(random: np.random.Generator) -> bytes:
-    file = io.BytesIO()
-    coarse = Image.fromarray(random.integers(256, size=(30, 40, 3), dtype=np.uint8))
-    coarse.resize((640, 480)).save(file, "JPEG", quality=90)
-    return file.getvalue()
+def _queries(folder: Path, words: list[str], count: int) -> list[Query]:
+    random, queries = np.random.default_rng(0), []
+    for number in range(count):
+        coarse = Image.fromarray(random.integers(256, size=(30, 40, 3), dtype=np.uint8))
+        coarse.resize((640, 480)).save(file := folder / f"{number}.jpg", quality=90)
+        text = " ".join(words[at] for at in random.integers(len(words), size=random.integers(5, 16)))
+        queries.append(Query((str(file),), text))
+    return queries
+
+
+def _phrases(words: list[str], count: int) -> list[str]:
+    """Distinct names of one to four words."""
+    random, names = Random(0), dict[str, None]()
+    while len(names) < count:
+        names[" ".join(random.choices(words, k=random.randint(1, 4)))] = None
+    return list(names)

@@ -1,5 +1,6 @@
 """The real data that cases read, and a cache with nothing in it."""
 
+import math
 import os
 import tempfile
 from collections.abc import Iterator
@@ -12,6 +13,13 @@ from akgp.errors import InputError
 
 if TYPE_CHECKING:
     from akgp.datasets.dataset import Dataset
+
+SHARE_VARIABLE = "AKGP_PERF_SHARE"
+
+
+def sampled(count: int) -> int:
+    """As much of a large input as `--share` asks for."""
+    return math.ceil(count * float(os.environ.get(SHARE_VARIABLE, 1)))
 
 
 def real_data(name: str) -> Path:

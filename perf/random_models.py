@@ -1,7 +1,7 @@
 """Models with random weights and a tokenizer made on the spot, for machines that can download nothing."""
 
 import string
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -85,7 +85,7 @@ def save_smolvlm(folder: Path, words: Iterable[str], vision: dict[str, int], tex
 
 
 def save_encoders(
-    folder: Path, words: Iterable[str], vision: dict[str, int], text: dict[str, int]
+    folder: Path, words: Sequence[str], vision: dict[str, int], text: dict[str, int]
 ) -> FeatureConfig:
     """A SigLIP whose two towers have the shape `vision`, and a BERT of the shape `text`."""
     torch.manual_seed(0)
@@ -96,7 +96,9 @@ def save_encoders(
     hf.SiglipImageProcessorPil(size=dict.fromkeys(("height", "width"), vision["image_size"])).save_pretrained(
         siglip
     )
-    hf.BertModel(hf.BertConfig.from_dict(text_config(tokenizer, **text))).save_pretrained(bert)
-    for model in (siglip, bert):
-        tokenizer.save_pretrained(model)
+    tokenizer.save_pretrained(siglip)
+    # With BERT's own kind of tokenizer, AKGP runs it as it runs MiniLM.
+    pieces = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *words]
+    hf.BertTokenizer(vocab={piece: at for at, piece in enumerate(pieces)}).save_pretrained(bert)
+    hf.BertModel(hf.BertConfig.from_dict({"vocab_size": len(pieces), **text})).save_pretrained(bert)
     return FeatureConfig(vision=str(siglip), text=str(bert))

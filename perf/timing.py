@@ -1,5 +1,6 @@
 """What every case reports."""
 
+import importlib
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -19,6 +20,10 @@ class Row:
     @property
     def ratio(self) -> float | None:
         return None if self.peer is None else self.peer / self.ours
+
+
+def rows_of(case: str, smoke: bool) -> list[Row]:
+    return importlib.import_module(f"perf.{case}").measure(smoke)
 
 
 def timed(work: Callable[[], T], repeats: int = 1) -> tuple[float, T]:

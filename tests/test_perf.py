@@ -5,6 +5,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 import typer
 
 from akgp.cli import cli
@@ -26,3 +28,11 @@ def test_every_command_is_timed_or_has_a_reason_not_to_be():
     known = (*COMMANDS, *(f"akgp {name}" for name in NOT_TIMED))
     for name in names(typer.main.get_command(cli)):
         assert any(f"{line} ".startswith(f"{name} ") or name.startswith(f"{line} ") for line in known), name
+
+
+@pytest.mark.exhaustive
+def test_the_gpu_case_runs_on_a_processor_and_agrees_with_its_peers():
+    command = [sys.executable, "-m", "perf", "gpu", "--smoke", "--json"]
+    *compared, whole = json.loads(subprocess.check_output(command, cwd=Path(__file__).parents[1]))
+    assert len(compared) == 6 and all(row["ratio"] for row in compared)
+    assert whole["size"].startswith("a whole run")

@@ -1,0 +1,1 @@
+"""What a team would write without AKGP, each with its best precision and batch size."""
