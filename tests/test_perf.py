@@ -6,7 +6,6 @@ import sys
 from pathlib import Path
 
 import pytest
-
 import typer
 
 from akgp.cli import cli

@@ -140,8 +140,8 @@ class Answerer:
         assert self.inputs.subgraphs is not None
         return self.inputs.subgraphs.index
 
-    def _network(self, queries: Sequence[Query]) -> list[Proposals]:
-        return propose(self.weights.network, self.weights.calibration, self.inputs, queries)
+    def _network(self, queries: Sequence[Query], cites: bool = False) -> list[Proposals]:
+        return propose(self.weights.network, self.weights.calibration, self.inputs, queries, cites)
 
     def _gate_signals(self, found: Candidates, sentence: Tensor, allowed: Tensor | bool = True) -> Tensor:
         return torch.tensor(gate_signals(found, self.lessons.network_did_better(sentence, allowed)))
@@ -153,7 +153,7 @@ class Answerer:
         perception, reading = self.inputs.perception, self.weights.reading
         # A classifier that met no labelled row knows nothing, so reading then answers alone.
         has_network = self.inputs.sizes.open_answers or bool(self.inputs.memory.mean_text.any())
-        proposals = self._network(queries) if has_network else [Proposals(())] * len(queries)
+        proposals = self._network(queries, cites=True) if has_network else [Proposals(())] * len(queries)
         if self._blends and self.inputs.sizes.open_answers:  # a classifier's head blends labels itself
             guesses = (reranked.get(query, perception.guesses(query)) for query in queries)
             proposals = list(map(blended, proposals, guesses))

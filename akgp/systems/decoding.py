@@ -23,22 +23,22 @@ PROPOSED = 4 * ANSWERS  # candidates that are spelt out; some turn out to be the
 
 @torch.no_grad()
 def propose(
-    network: nn.Module, calibration: Calibration, inputs: Inputs, queries: Sequence[Query]
+    network: nn.Module, calibration: Calibration, inputs: Inputs, queries: Sequence[Query], cites: bool
 ) -> list[Proposals]:
+    """Only with `cites` is the evidence put into words, which takes longer than the network does."""
     network.eval()
     found: dict[int, Proposals] = {}
     for rows in tqdm(batches(queries, BATCH), "Predicting", delay=2, leave=False):
-        found.update(
-            zip(rows, _propose(network, calibration, inputs, [queries[r] for r in rows]), strict=True)
-        )
+        proposals = _propose(network, calibration, inputs, [queries[row] for row in rows], cites)
+        found.update(zip(rows, proposals, strict=True))
     return [found[row] for row in range(len(queries))]
 
 
 def _propose(
-    network: nn.Module, calibration: Calibration, inputs: Inputs, queries: Sequence[Query]
+    network: nn.Module, calibration: Calibration, inputs: Inputs, queries: Sequence[Query], cites: bool
 ) -> Iterator[Proposals]:
     linked, batch, output = inputs.run(network, queries)
-    subgraphs = inputs.subgraphs
+    subgraphs = inputs.subgraphs if cites else None
     for row, query in enumerate(queries):
         chances = output.logits[row].softmax(0).cpu()
         if output.over_nodes:
