@@ -1,8 +1,10 @@
 """What every case reports."""
 
 import importlib
+import sys
 import time
 from collections.abc import Callable
+from contextlib import redirect_stdout
 from dataclasses import dataclass
 from typing import TypeVar
 
@@ -23,7 +25,8 @@ class Row:
 
 
 def rows_of(case: str, smoke: bool) -> list[Row]:
-    return importlib.import_module(f"perf.{case}").measure(smoke)
+    with redirect_stdout(sys.stderr):  # what a case prints would spoil `--json`
+        return importlib.import_module(f"perf.{case}").measure(smoke)
 
 
 def timed(work: Callable[[], T], repeats: int = 1) -> tuple[float, T]:
