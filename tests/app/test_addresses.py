@@ -41,7 +41,7 @@ def test_one_example_can_be_linked(shop, visit):
 
 def test_the_benchmark_of_ablation_is_in_the_url(shop, visit):
     page = visit(f"{shop.url}/ablation")
-    expect(row(page, "+ knowledge encoder")).to_contain_text("+12.5")
+    expect(row(page, "+ knowledge retrieval")).to_contain_text("+12.5")
     pick(page, "Benchmark", "tools")
     shown(page, "With the graph catalogue")
     shown(visit(page.url), "With the graph catalogue")

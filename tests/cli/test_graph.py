@@ -47,7 +47,7 @@ def test_a_build_follows_stated_columns_and_says_how_it_read_each_file(tmp_path)
         "Read own.csv (table: facts): 1 fact.",
         "  Columns: head=animal, relation=verb, tail=food",
         "  Such as: heron | eats | eel",
-        "  Left out: the column seen_by",
+        "  Left out: the column Seen by",
         f"Left out {tmp_path.name}/plot.svg: it is in none of the graph formats.",
     ]
 
