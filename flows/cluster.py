@@ -74,10 +74,10 @@ class _Cluster:
 
     def train(self, jobs: Sequence[Job], workspace: Workspace) -> list[str]:
         ship = cache(Shipment)
-        shipped = [
-            ShippedJob(job, ship(job.spec.dataset), job.spec.snapshot and ship(job.spec.snapshot), self.cache)
-            for job in jobs
-        ]
+        shipped = []
+        for job in jobs:
+            snapshot = ship(job.spec.snapshot) if job.spec.snapshot else None
+            shipped.append(ShippedJob(job, ship(job.spec.dataset), snapshot, self.cache))
         # A run's id names the device, so only a node can tell it.
         ids = self.runner.submit(identify, {"jobs": shipped}).result()
         missing = unstored(workspace, ids)

@@ -7,6 +7,7 @@ import os
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 import ray
 from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
@@ -57,7 +58,7 @@ class SharedCache:
 
     def __init__(self, root: Path | None) -> None:
         here = NodeAffinitySchedulingStrategy(ray.get_runtime_context().get_node_id(), soft=False)
-        self._keeper = ray.remote(_Keeper).options(num_cpus=0, scheduling_strategy=here).remote(root)
+        self._keeper: Any = ray.remote(_Keeper).options(num_cpus=0, scheduling_strategy=here).remote(root)
 
     def fetch(self, cache: Cache, keys: Sequence[str]) -> Iterator[dict[str, bytes]]:
         start = 0

@@ -13,7 +13,7 @@ from akgp.knowledge.fact import Fact
 from akgp.knowledge.snapshot import Snapshot
 from akgp.reports.compare import Flip, RunComparison, compare
 from akgp.reports.run_names import run_names
-from akgp.reports.table import Table
+from akgp.reports.table import Cell, Table
 from akgp.store import queries
 from akgp.store.browsing import evidence_of
 from akgp.store.result_tables import RunRow
@@ -70,7 +70,8 @@ def flipped_table(workspace: Workspace, engine: Engine, run_ids: Collection[str]
     """A row for each of these runs whose graph or data changed since the run before it."""
     stored, fixes = queries.runs(engine), Fixes.load(workspace.root)
     runs = [run for run in stored if run.id in run_ids]
-    names, rows = run_names(runs), []
+    names = run_names(runs)
+    rows: list[Sequence[Cell]] = []
     for run in runs:
         earlier = queries.earlier_run(run, stored)
         if earlier and (earlier.snapshot, earlier.dataset_id) != (run.snapshot, run.dataset_id):
