@@ -26,15 +26,15 @@ class Hops(NamedTuple):
     def only(self, chosen: np.ndarray) -> Self:
         """By positions, or by a mask."""
         positions = np.flatnonzero(chosen) if chosen.dtype == bool else chosen
-        return self._make(column[positions] for column in self)
+        return type(self)(*(column[positions] for column in self))
 
     def along_with(self, others: Self) -> Self:
-        return self._make(map(np.concatenate, zip(self, others, strict=True)))
+        return type(self)(*map(np.concatenate, zip(self, others, strict=True)))
 
     def reversed(self) -> Self:
         ends = self.target, self.relation ^ 1, self.source
         scores, ranks = (self.target_score, self.source_score), (self.target_rank, self.source_rank)
-        return self._make([self.row, *ends, *scores, *ranks])
+        return type(self)(self.row, *ends, *scores, *ranks)
 
 
 def joining(joins: Joins, start: Scores, end: Scores) -> Hops:
