@@ -3,13 +3,12 @@
 from collections.abc import Iterator, Sequence
 from functools import cache, cached_property, partial
 from itertools import product
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import torch
 from PIL.Image import Image
 
-from akgp.encoders.cache import Cache
 from akgp.encoders.checked import incomplete, load_errors_explained, load_part, with_vocabulary
 from akgp.encoders.config import FeatureConfig, Precision
 from akgp.encoders.frozen import FrozenModel, as_values
@@ -18,9 +17,6 @@ from akgp.encoders.parallel import across_cores, in_batches_ahead
 from akgp.encoders.siglip import ACTIVATIONS, Preprocessing, TextTower, TowerConfig, VisionTower
 from akgp.errors import InputError
 from akgp.pictures.opening import OpenPicture
-
-if TYPE_CHECKING:
-    from akgp.datasets.dataset import Dataset
 
 GRID = 3  # regions along each side
 CROP = 0.6  # a corner crop's share of each side
@@ -56,11 +52,10 @@ class PictureEncoder(FrozenModel):
         self.fill_phrases(texts)
         return self._phrases.array(texts)
 
-    def fill_pictures(self, names: Sequence[str], picture: OpenPicture, crops: bool) -> list[Cache]:
+    def fill_pictures(self, names: Sequence[str], picture: OpenPicture, crops: bool) -> None:
         self.fill(self._pictures, names, partial(self.encode_pictures, picture=picture, crops=False))
         if crops:
             self.fill(self._crops, names, partial(self.encode_pictures, picture=picture, crops=True))
-        return [self._pictures, self._crops] if crops else [self._pictures]
 
     def fill_phrases(self, texts: Sequence[str]) -> None:
         self.fill(self._phrases, texts, self.encode_phrases)
@@ -149,8 +144,3 @@ _shared = cache(PictureEncoder)
 def picture_encoder(config: FeatureConfig) -> PictureEncoder:
     """The process's one encoder for these settings."""
     return _shared(config.vision, config.precision)
-
-
-def cache_pictures(dataset: "Dataset", config: FeatureConfig, names: Sequence[str]) -> list[Cache]:
-    """Encode some of a dataset's pictures, and return the caches that now hold them."""
-    return picture_encoder(config).fill_pictures(names, dataset.picture, config.crops)
