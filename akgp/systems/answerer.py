@@ -133,7 +133,8 @@ class Answerer:
             )
             for example, own in zip(examples, self._network([e.query for e in examples]), strict=True)
         ]
-        return by_reading, under_altered_values(by_reading, torch.tensor(earned))
+        labels = 0 if self.inputs.sizes.open_answers else self.inputs.sizes.answers
+        return by_reading, under_altered_values(by_reading, torch.tensor(earned), labels)
 
     @property
     def _index(self) -> GraphIndex:

@@ -15,6 +15,7 @@ from akgp.retrieval.reading.candidates import Candidates
 STEPS = 30
 OTHERWISE_RIGHT = 0.05  # the chance of a label that no fact explains, so that such rows pull on nothing
 EXPLAINED = 0.5  # the chance from which a label counts as read off a fact
+BEYOND_LUCK = 1 / 3  # of the way from guessing among closed labels to always being right
 
 # How far each weight is expected to move: the standard deviation of its Gaussian prior.
 RECOGNITION_SPREAD, RELATION_SPREAD, GATE_SPREAD, CALIBRATION_SPREAD = 0.7, 0.2, 2.0, 0.7
@@ -52,12 +53,15 @@ def fit_reading(
     return chances().detach()
 
 
-def under_altered_values(by_reading: Tensor, by_network: Tensor) -> Tensor:
+def under_altered_values(by_reading: Tensor, by_network: Tensor, labels: int = 0) -> Tensor:
     """The network's chances, had each fact that explains a label been altered, and the label with it.
 
     Reading would be as right as before, and whatever the network remembers would be wrong. The gate is
-    trained on that, so the graph outranks the memory wherever the graph has the answer.
+    trained on that, so the graph outranks the memory wherever the graph has the answer. Among a few closed
+    `labels`, reading is often right by luck, and no fact explains those.
     """
+    if labels and by_reading.mean() < (1 - BEYOND_LUCK) / labels + BEYOND_LUCK:
+        return by_network
     return by_network * (by_reading < EXPLAINED)
 
 
