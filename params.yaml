@@ -33,6 +33,7 @@ features:
   precision: auto
   crops: false
   concepts: 256
+  exact_entities: 200000
   prompt: '{} flag emoji'
 
 model:

@@ -56,7 +56,7 @@ class Variant:
 
 
 ENCODERS = ("features.vision", "features.text", "features.precision", "features.crops")
-RECOGNITION = ("features.concepts", "features.prompt")
+RECOGNITION = ("features.concepts", "features.prompt", "features.exact_entities")
 BACKBONE = ("features.backbone", "features.precision")
 RERANKER = "features.reranker"
 

@@ -17,6 +17,7 @@ from akgp.runs.execution import cross_validate, execute
 from akgp.runs.fitting import setup_of
 from akgp.runs.identity import run_id
 from akgp.runs.run import RunStore
+from akgp.systems.settings import Settings
 from akgp.systems.variants import VARIANTS, Need
 from akgp.training.checkpoint import Checkpoint
 from tests.backbones.tiny import tiny_backbone
@@ -120,6 +121,12 @@ def test_full_learns_the_toy_task_and_cites_the_snapshots_facts(spec_of, store):
     assert scorer_of(dataset).score(test, [[predictions[e.id].answer] for e in test]).headline >= 75
     cited = {fact for p in predictions.values() for path in p.evidence for fact in path.facts}
     assert cited and cited <= set(TOY_FACTS)
+
+
+def test_every_setting_is_read_by_some_variant():
+    read = [variant.settings_read(Settings()) for variant in VARIANTS.values()]
+    for section, values in Settings().model_dump().items():
+        assert {key for own in read for key in own.get(section, ())} == set(values)
 
 
 def test_each_step_and_each_removal_changes_one_thing():
