@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from sqlalchemy import Engine
 
 from akgp.reports import board_tables
-from akgp.reports.ablation import ablations
+from akgp.reports.ablation import Ablation, ablations
 from akgp.reports.leaderboard import Board, leaderboard
 from akgp.reports.table import Table
 
@@ -26,8 +26,7 @@ def named_tables(boards: Sequence[Board]) -> dict[str, Table]:
     found = {"table1": board_tables.comparison_table(boards)}
     for stem, board in _stems(boards).items():
         found[f"{stem}-leaderboard"] = board_tables.leaderboard_table(board)
-        for ablation, table in zip(ablations(board), board_tables.ablation_tables(board), strict=True):
-            found[_table2(stem, ablation.graph)] = table
+        found.update(zip(_named_ablations(stem, board), board_tables.ablation_tables(board), strict=True))
         found[f"{stem}-graphs"] = board_tables.graph_table(board)
         found[f"{stem}-causes"] = board_tables.cause_table(board)
         found[f"{stem}-confidence"] = board_tables.reliability_table(board)
@@ -59,8 +58,8 @@ def _figures(boards: Sequence[Board]) -> Iterator[tuple[str, "Figure"]]:
 
     for stem, board in _stems(boards).items():
         yield f"{stem}-leaderboard", plots.leaderboard_plot(board)
-        for ablation in ablations(board):
-            yield _table2(stem, ablation.graph), plots.ablation_plot(board, ablation)
+        for name, ablation in _named_ablations(stem, board).items():
+            yield name, plots.ablation_plot(board, ablation)
         if board_tables.causes_of(board):
             yield f"{stem}-causes", plots.cause_plot(board)
         if plots.with_confidence(board):
@@ -75,8 +74,13 @@ def _stems(boards: Sequence[Board]) -> dict[str, Board]:
     return stems
 
 
-def _table2(stem: str, graph: str | None) -> str:
-    return file_name(f"{stem}-table2-{graph}")
+def _named_ablations(stem: str, board: Board) -> dict[str, Ablation]:
+    """A graph's first keeps the plain name. One with other settings adds the id of its `full` run."""
+    named: dict[str, Ablation] = {}
+    for ablation in ablations(board):
+        name = file_name(f"{stem}-table2-{ablation.graph}")
+        named[f"{name}-{ablation.steps[-1].system.runs[0].id[:8]}" if name in named else name] = ablation
+    return named
 
 
 def file_name(name: str) -> str:

@@ -12,6 +12,7 @@ from akgp.reports import board_tables
 from akgp.reports.ablation import ablations, graph_gains
 from akgp.reports.compare import compare
 from akgp.reports.leaderboard import leaderboard
+from akgp.reports.report import named_tables
 from akgp.reports.run_names import run_names
 from akgp.store import queries
 from akgp.store.ingest import sync
@@ -155,6 +156,16 @@ def test_the_ablation_pairs_each_step_and_control(tmp_path):
     }
     assert board.gains == ablation.controls[:1]
     assert board_tables.cause_table(board).rows[0] == ("full", "toy", 87.5, 100, 12.5)
+
+
+def test_an_ablation_with_another_backbone_does_not_replace_the_current_one(workspace):
+    own, other = (partial(add_run, workspace, backbone=model) for model in ("our/new", "our/old"))
+    other("full", 1), other("no-graph", 0.25)
+    name_runs(workspace, [own("full", 0.75), own("no-graph", 0.5)])
+    tables = named_tables(leaderboard(sync(workspace)))
+    (name, current), (longer, earlier) = (item for item in tables.items() if "table2" in item[0])
+    assert longer.startswith(f"{name}-")
+    assert [table.rows[0][1].value for table in (current, earlier)] == [75, 100]
 
 
 def test_each_graph_is_measured_against_its_own_control_and_the_best_graph(workspace):
