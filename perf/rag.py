@@ -18,7 +18,7 @@ from perf.timing import Row, timed
 
 SMALL = 4  # products, and photos to ask about
 PHOTOS = 40  # asked about in the large input, which has the whole catalogue
-PEER_BATCH = 8  # among the best in the `answer` case on a CPU
+PEER_BATCH = 4  # the best in the `answer` case on a CPU
 
 
 def measure(smoke: bool) -> list[Row]:
