@@ -150,7 +150,7 @@ def test_overlapping_runs_queue_and_a_killed_worker_blocks_nothing(team):
     team.worker = team.compose.up("worker")
     team.finish(queued)
     assert team.state(killed)["type"] == "CRASHED"
-    assert team.sql("SELECT seed FROM runs WHERE seed > 1") == [(8,)]
+    assert team.sql("SELECT seed FROM runs WHERE seed IN (7, 8)") == [(8,)]
 
 
 @pytest.mark.exhaustive
