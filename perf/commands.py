@@ -106,7 +106,7 @@ def _time_all(workspace: Workspace) -> Iterator[Row]:
 
 def _fields(workspace: Workspace, scratch: Path) -> dict[str, str]:
     """What stands for each field of `COMMANDS`, quoted for a shell. It also writes the questions to ask."""
-    full, params = find_run(sync(workspace)), Params.load(workspace.root)
+    full, params = find_run(sync(workspace), "full"), Params.load(workspace.root)
     config, dataset = params.datasets[full.dataset.name].config, Dataset(workspace.dataset(full.dataset_id))
     examples = dataset.examples(Part.TEST)[:PREDICTED]
     for name in {example.pictures[0] for example in examples}:
