@@ -31,8 +31,8 @@ def filled(template: str, prompt: Query, retrieved: Prediction) -> Query:
     subject = shown if "{entity}" in template else None
     facts = dict.fromkeys(fact for path in retrieved.evidence for fact in path.facts)
     values = {
-        "entity": _one_line(shown),
-        "facts": "\n".join(_one_line(_worded(fact, subject)) for fact in facts),
+        "entity": one_line(shown),
+        "facts": "\n".join(one_line(_worded(fact, subject)) for fact in facts),
         "question": prompt.text,
     }
     if not values["entity"] and not values["facts"]:
@@ -52,6 +52,6 @@ def _has_content(line: str, values: dict[str, str]) -> bool:
     return not used or any(used)
 
 
-def _one_line(text: str) -> str:
+def one_line(text: str) -> str:
     """So that a cell with line breaks cannot pass for further facts, or for the question."""
     return " ".join(text.split())

@@ -17,6 +17,7 @@ from torch import Tensor
 from akgp.backbones.answers import backbone_replies
 from akgp.backbones.prompt import LONGEST_TEXT
 from akgp.backbones.protocol import Guess
+from akgp.backbones.template import one_line
 from akgp.datasets.example import Query, Task
 from akgp.encoders.language import Completion, language_model
 from akgp.pictures.opening import OpenPicture
@@ -70,7 +71,7 @@ class Reranker:
         completions = [
             Completion(
                 self.prompt(query, caption.guesses[0].text if caption.guesses else ""),
-                tuple(f" {_one_line(guess.text).lower()}\n" for guess in perception.guesses(query)),
+                tuple(f" {_short_line(guess.text).lower()}\n" for guess in perception.guesses(query)),
             )
             for query, caption in zip(doubtful, captions, strict=True)
         ]
@@ -81,9 +82,9 @@ class Reranker:
         """The most alike row stands last."""
         likeness = self.vectors @ self.perception.sentences([query])[0].cpu()
         alike = [self.rows[row] for row in likeness.argsort(stable=True)[-LIKE_ROWS:].tolist()]
-        shown = [f"Q: {_one_line(row.question)}\nA: {_one_line(row.answer).lower()}\n" for row in alike]
+        shown = [f"Q: {_short_line(row.question)}\nA: {_short_line(row.answer).lower()}\n" for row in alike]
         return "\n".join(
-            [INSTRUCTION, *shown, f"Photo: {_one_line(caption)}\nQ: {_one_line(query.text)}\nA:"]
+            [INSTRUCTION, *shown, f"Photo: {_short_line(caption)}\nQ: {_short_line(query.text)}\nA:"]
         )
 
 
@@ -95,6 +96,5 @@ def reweighed(guesses: Sequence[Guess], scores: Sequence[float]) -> tuple[Guess,
     return tuple(sorted(found, key=lambda guess: -guess.log_probability))
 
 
-def _one_line(text: str) -> str:
-    """So that no text can pass for a further row."""
-    return " ".join(text[:LONGEST_TEXT].split())
+def _short_line(text: str) -> str:
+    return one_line(text[:LONGEST_TEXT])
