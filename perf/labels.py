@@ -17,6 +17,7 @@ from akgp.training.data import TrainingData
 from akgp.training.remember import spread_over
 from akgp.workspace.layout import Workspace
 from akgp.workspace.loading import spec_of
+from perf.shop import accuracy
 
 FEW = 50
 
@@ -38,8 +39,7 @@ def _score(spec: RunSpec, data: TrainingData) -> float:
     test = data.dataset.examples(Part.TEST)
     with tempfile.TemporaryDirectory() as scratch:
         predictions = fit_and_predict(spec, data, test, Path(scratch))[1]
-    answers = [[data.scorer.scored_form(e, p.answer)] for e, p in zip(test, predictions, strict=True)]
-    return data.scorer.score(test, answers).headline
+    return accuracy(test, (prediction.answer for prediction in predictions), data.scorer)
 
 
 if __name__ == "__main__":
