@@ -1,7 +1,7 @@
-"""Items sorted into lists by a key."""
+"""Items divided into lists: by a key, or by their number."""
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import TypeVar
 
 T = TypeVar("T")
@@ -14,3 +14,8 @@ def grouped(items: Iterable[T], key: Callable[[T], K]) -> dict[K, list[T]]:
     for item in items:
         groups[key(item)].append(item)
     return dict(groups)
+
+
+def chunked(items: Sequence[T], size: int) -> list[list[T]]:
+    """Only the last may be shorter than `size`."""
+    return [list(items[start : start + size]) for start in range(0, len(items), size)]

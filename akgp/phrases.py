@@ -75,6 +75,8 @@ def singular(word: str) -> str:
 
 def words(text: str) -> list[str]:
     """The words of a text: lower-case, singular, and without punctuation or possessives."""
+    if text.isascii() and text.replace(" ", "").isalnum():  # most names, for which no rule below applies
+        return list(map(singular, text.lower().split()))
     if not text.isascii():
         spaced = _MIXED_FRACTION.sub(" ", _POWER.sub("^", text))
         text = unicodedata.normalize("NFKC", spaced).translate(_PLAIN_SIGNS)
@@ -87,4 +89,6 @@ def phrase_key(text: str) -> str:
     found = words(text)
     if not found:
         return text.strip()
-    return " ".join([*(word for word in found[:-1] if word not in ARTICLES), found[-1]])
+    if not ARTICLES.isdisjoint(found):
+        found = [*(word for word in found[:-1] if word not in ARTICLES), found[-1]]
+    return " ".join(found)

@@ -6,6 +6,7 @@ COCO's usual size. `--smoke` uses tiny models, and needs no GPU.
 """
 
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
 from random import Random
@@ -101,13 +102,15 @@ def _whole_run(folder: Path, config: FeatureConfig, queries: list[Query], names:
 
 
 def _queries(folder: Path, words: list[str], count: int) -> list[Query]:
-    random, queries = np.random.default_rng(0), []
-    for number in range(count):
+    def query(number: int) -> Query:
+        random = np.random.default_rng(number)
         coarse = Image.fromarray(random.integers(256, size=(30, 40, 3), dtype=np.uint8))
         coarse.resize((640, 480)).save(file := folder / f"{number}.jpg", quality=90)
         text = " ".join(words[at] for at in random.integers(len(words), size=random.integers(5, 16)))
-        queries.append(Query((str(file),), text))
-    return queries
+        return Query((str(file),), text)
+
+    with ThreadPoolExecutor() as threads:
+        return list(threads.map(query, range(count)))
 
 
 def _phrases(words: list[str], count: int) -> list[str]:

@@ -11,6 +11,8 @@ from typing import TypeVar
 
 import torch
 
+from akgp.grouping import chunked
+
 MOST_WORKERS = 8  # more would queue for Python's interpreter lock
 STARTED_PER_WORKER = 2
 
@@ -44,7 +46,7 @@ def in_batches_ahead(
     device: torch.device,
 ) -> Iterator[Result]:
     """Each item's result, in order. `compute` takes batches of `size`, and need not wait for `prepare`."""
-    batches = [items[start : start + size] for start in range(0, len(items), size)]
+    batches = chunked(items, size)
     if _worker_count(device) > 1:
         yield from chain.from_iterable(
             across_cores(lambda batch: list(compute(list(map(prepare, batch)))), batches, device)

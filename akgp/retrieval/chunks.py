@@ -8,6 +8,7 @@ from typing import TypeVar
 import torch
 
 from akgp.encoders.parallel import across_cores
+from akgp.grouping import chunked
 
 CHUNK = 64  # queries or pictures that are searched at once
 
@@ -20,7 +21,7 @@ def in_chunks(
 ) -> Iterator[Result]:
     """Each item's result, in order. `work` must find all that it reads already encoded and built."""
     # Each chunk takes the caller's context along, which holds the caches' transient entries.
-    chunks = [(copy_context(), items[start : start + size]) for start in range(0, len(items), size)]
+    chunks = [(copy_context(), chunk) for chunk in chunked(items, size)]
     return chain.from_iterable(
         across_cores(lambda own: own[0].run(work, own[1]), chunks, torch.device("cpu"))
     )

@@ -70,6 +70,12 @@ def firsts(keys: np.ndarray) -> np.ndarray:
     return order[_begins(keys[order])]
 
 
+def distinct(values: np.ndarray) -> np.ndarray:
+    """In ascending order. NumPy's own `unique` hashes them first, which takes several times as long."""
+    values = np.sort(values)
+    return values[_begins(values)]
+
+
 def reduced(how: np.ufunc, groups: np.ndarray, values: np.ndarray, count: int) -> np.ndarray:
     """[count]: the sum or the maximum of each group's values and 0."""
     found = np.zeros(count, np.float32)
@@ -97,8 +103,7 @@ class Pairs:
     @classmethod
     def union(cls, parts: Sequence[tuple[np.ndarray, np.ndarray]]) -> Self:
         """Each part is some rows and their ids."""
-        keys = np.sort(np.concatenate([pair(rows, ids) for rows, ids in parts]))
-        return cls(keys[_begins(keys)])
+        return cls(distinct(np.concatenate([pair(rows, ids) for rows, ids in parts])))
 
     def __len__(self) -> int:
         return len(self._keys)

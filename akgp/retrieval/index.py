@@ -9,6 +9,7 @@ import torch
 from torch import Tensor
 
 from akgp.datasets.example import Query
+from akgp.grouping import chunked
 from akgp.knowledge.fact import Fact
 from akgp.knowledge.snapshot import Snapshot
 from akgp.pictures.opening import open_picture
@@ -62,7 +63,7 @@ class GraphIndex:
 
     def appearances(self, names: Sequence[str]) -> Tensor:
         """[pictures, size], on the CPU."""
-        chunks = (names[start : start + PICTURES_AT_ONCE] for start in range(0, len(names), PICTURES_AT_ONCE))
+        chunks = chunked(names, PICTURES_AT_ONCE)
         vectors = [appearance(self.perception.picture_views(chunk)).cpu() for chunk in chunks]
         return torch.cat([torch.zeros(0, len(self.memory.mean_picture)), *vectors])
 

@@ -5,7 +5,7 @@ from the sentence encoder's space, fitted on the concepts, estimates every other
 picture's few best are then encoded too. So any entity can be recognised, however many the graph has.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 import numpy as np
@@ -19,6 +19,7 @@ from akgp.retrieval.borrowing import Borrowing
 from akgp.retrieval.concepts import choose_concepts, labelled_concepts
 from akgp.retrieval.graph import Graph
 from akgp.retrieval.memory import Memory
+from akgp.retrieval.neighbours import single
 from akgp.retrieval.products import on_grid, products
 from akgp.retrieval.shortlisting import Shortlister
 from akgp.retrieval.sights import Sights
@@ -31,11 +32,11 @@ class NameMatcher:
         self._graph, self._config, self._mean = graph, config, memory.mean_picture.cpu()
         labelled = labelled_concepts(graph, memory.vocabulary.pictured, config.concepts // 2)
         concepts = sorted({*choose_concepts(graph, config.concepts), *labelled})
-        self.concepts = torch.tensor(concepts)
+        self.concepts = np.array(concepts, np.int64)
         self.vectors = self.encode(concepts)  # [concepts, size], on the CPU
         self._rounded = on_grid(self.vectors).to(graph.device)
         self._usual = products(self._mean, self._rounded)
-        self._shortlister = Shortlister(graph, self.concepts.numpy(), self.vectors)
+        self._shortlister = Shortlister(graph, self.concepts, self.vectors)
 
     def warm(self) -> None:
         """Build now what the first picture would wait for."""
@@ -51,9 +52,19 @@ class NameMatcher:
             return torch.zeros(0, len(self._mean))
         phrases = [self._phrases(entity) for entity in entities]
         vectors = picture_encoder(self._config).phrases([phrase for own in phrases for phrase in own])
-        owners = torch.repeat_interleave(torch.tensor([len(own) for own in phrases]))
-        sums = torch.zeros(len(entities), vectors.shape[1])
-        return normalize(sums.index_add_(0, owners, torch.from_numpy(vectors).float()))
+        if len(vectors) == len(entities):  # none has an alias
+            return normalize(torch.from_numpy(vectors).float())
+        starts = np.cumsum([0, *map(len, phrases[:-1])])
+        return normalize(torch.from_numpy(np.add.reduceat(single(vectors), starts)))
+
+    def match(
+        self, pictures: Tensor, shortlists: Sequence[Sequence[int]]
+    ) -> Iterator[tuple[np.ndarray, ...]]:
+        """For each of [pictures, size]: the concepts and its shortlist, and their names' cosines with it."""
+        names = self.encode([entity for own in shortlists for entity in own]).split([*map(len, shortlists)])
+        for picture, shortlist, own in zip(pictures.numpy(), shortlists, names, strict=True):
+            cosines = [np.vecdot(vectors.numpy(), picture) for vectors in (self.vectors, own)]
+            yield np.concatenate([self.concepts, np.array(shortlist, np.int64)]), np.concatenate(cosines)
 
     def shortlists(self, pictures: Tensor) -> list[list[int]]:
         """Of the subjects that are no concepts, those whose names should fit each of these vectors best."""
@@ -75,7 +86,7 @@ class NameMatcher:
 
     @cached_property
     def _borrowing(self) -> Borrowing:
-        return Borrowing(self._graph, self.concepts.numpy())
+        return Borrowing(self._graph, self.concepts)
 
 
 def _scores(cosines: np.ndarray, usual: np.ndarray) -> np.ndarray:

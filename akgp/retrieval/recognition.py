@@ -9,7 +9,7 @@ import torch
 from torch import Tensor
 
 from akgp.retrieval.chunks import in_chunks
-from akgp.retrieval.flat import Pairs, pair
+from akgp.retrieval.flat import Pairs, distinct, pair
 from akgp.retrieval.gallery import Gallery, appearance
 from akgp.retrieval.graph import Graph
 from akgp.retrieval.name_matching import NameMatcher
@@ -43,6 +43,7 @@ class RecognitionSignals(NamedTuple):
 
 RECOGNITION_WEIGHTS = RecognitionSignals(38.0, 38.0, 88.0, 88.0)
 """Logits for a unit of each signal, before any training."""
+_WEIGHTS = torch.tensor(RECOGNITION_WEIGHTS)
 
 
 @dataclass(frozen=True)
@@ -61,7 +62,7 @@ class Sighting:
     @property
     def chances(self) -> Tensor:
         """[entities], under the untrained weights."""
-        return (self.signals @ torch.tensor(RECOGNITION_WEIGHTS)).softmax(0)
+        return (self.signals @ _WEIGHTS).softmax(0)
 
 
 class Recogniser:
@@ -69,9 +70,8 @@ class Recogniser:
 
     def __init__(self, graph: Graph, names: NameMatcher, gallery: Gallery) -> None:
         self._graph, self.names, self.gallery = graph, names, gallery
-        self._is_catalogued = torch.tensor(graph.is_catalogued)
-        self._is_nameable = torch.tensor(graph.is_nameable)
-        self._is_rival = self._is_nameable & torch.tensor(graph.is_subject)
+        self._is_catalogued, self._is_nameable = graph.is_catalogued, graph.is_nameable
+        self._is_rival = graph.is_nameable & graph.is_subject
         self._has_catalogue = bool(graph.is_catalogued.any())
         self._has_others = bool((self._is_rival & ~self._is_catalogued).any())
 
@@ -84,35 +84,24 @@ class Recogniser:
         self.names.fill([entity for entities in found.values() for entity in entities])
         return found
 
-    def recognise(self, views: Tensor, shortlist: Sequence[int], held_out: str = "") -> Sighting:
-        """`held_out` names the picture if it must not count as its own reference."""
-        gallery, views = self.gallery.without(held_out), views.cpu()
-        named = torch.cat([self.names.concepts, torch.tensor(shortlist, dtype=torch.long)])
-        cosines = torch.cat([self.names.vectors @ views[0], self.names.encode(shortlist) @ views[0]])
-        usable = self._is_rival[named]
-        named, cosines = named[usable], cosines[usable]
-
-        belongs = self._belonging(views, gallery, *(t[self._is_catalogued[named]] for t in (named, cosines)))
-        in_catalogue = self._has_catalogue and (belongs > SURELY_FOREIGN or not self._has_others)
-        entities = torch.cat([named, gallery.entities]).unique()
-        entities = entities[self._is_catalogued[entities] == in_catalogue]
-        if not len(entities):
-            return Sighting([], torch.zeros(0, len(RECOGNITION_WEIGHTS)), 0.0, in_catalogue)
-        rivals = self._is_catalogued[named] == in_catalogue
-        named, cosines = named[rivals], cosines[rivals]
-        signals = self._signals(entities, named, cosines, gallery, appearance(views))
-        best = top(signals @ torch.tensor(RECOGNITION_WEIGHTS), CANDIDATES)
-        if not in_catalogue:
-            belongs = (float(cosines.max()) - FAMILIAR_WORD) / NAME_STEP if len(cosines) else 0.0
-        familiarity = float(torch.tensor(belongs).sigmoid())
-        return Sighting(entities[best].tolist(), signals[best], familiarity, in_catalogue)
+    def recognise(
+        self, views: Tensor, shortlists: Sequence[Sequence[int]], held_out: Sequence[str] = ()
+    ) -> list[Sighting]:
+        """views: [pictures, views, size]. Pictures that `held_out` names are not their own references."""
+        views = views.cpu()
+        galleries = [self.gallery.without(name) for name in held_out] or [self.gallery] * len(views)
+        matches = self.names.match(views[:, 0], shortlists)
+        return [
+            self._sighting(gallery, appearance(own) if len(gallery.entities) else own[0], *match)
+            for gallery, own, match in zip(galleries, views, matches, strict=True)
+        ]
 
     def look(self, views: Tensor, shortlists: Sequence[Sequence[int]]) -> Sights:
         """Scores for the search of paths. Reference pictures overrule names."""
         sights = self.names.look(views, shortlists)
         if not len(self.gallery.entities):
             return sights
-        found = [self.recognise(*own) for own in zip(views.cpu(), shortlists, strict=True)]
+        found = self.recognise(views, shortlists)
         rows = np.repeat(np.arange(len(found)), [len(own.entities) for own in found])
         entities = np.array([entity for own in found for entity in own.entities], np.int64)
         scores = (SURE_SIGHT + SIGHT_PER_NAT * torch.cat([own.chances for own in found]).log()).clamp(
@@ -131,41 +120,49 @@ class Recogniser:
         gallery, found = self.gallery, {}
         for row, vector in enumerate(map(appearance, views) if len(gallery.entities) else ()):
             if gallery.closest(vector) >= FAMILIAR_PICTURE:
-                alike = gallery.entities[top(gallery.likeness(vector), CANDIDATES)]
-                found[row] = alike[
-                    self._is_nameable[alike] & ~torch.isin(alike, self.names.concepts)
-                ].tolist()
+                alike = gallery.entities[top(gallery.likeness(vector), CANDIDATES)].numpy()
+                found[row] = alike[self._is_nameable[alike] & ~np.isin(alike, self.names.concepts)].tolist()
         if others := [row for row in range(len(views)) if row not in found]:
             found.update(zip(others, self.names.shortlists(views[others, 0]), strict=True))
         return [found[row] for row in range(len(views))]
 
-    def _belonging(self, views: Tensor, gallery: Gallery, named: Tensor, cosines: Tensor) -> float:
+    def _sighting(self, gallery: Gallery, vector: Tensor, named: np.ndarray, cosines: np.ndarray) -> Sighting:
+        """`cosines` are those of the `named` entities' names with the picture."""
+        usable = self._is_rival[named]
+        named, cosines, pictured = named[usable], cosines[usable], gallery.entities.numpy()
+        listed = self._is_catalogued[named]
+        belongs = self._belonging(vector, gallery, named[listed], cosines[listed])
+        in_catalogue = self._has_catalogue and (belongs > SURELY_FOREIGN or not self._has_others)
+        named, cosines = named[listed == in_catalogue], cosines[listed == in_catalogue]
+        rivals = self._is_catalogued[pictured] == in_catalogue
+        entities = distinct(np.concatenate([named, pictured[rivals]]))
+        if not len(entities):
+            return Sighting([], torch.zeros(0, len(RECOGNITION_WEIGHTS)), 0.0, in_catalogue)
+
+        name, likeness, pictures = np.zeros((3, len(entities)), np.float32)
+        if len(named):
+            name[self._is_nameable[entities]] = cosines.mean() - cosines.max()  # if it was not encoded
+            name[entities.searchsorted(named)] = cosines - cosines.max()
+        if rivals.any():
+            places, found = entities.searchsorted(pictured[rivals]), gallery.likeness(vector).numpy()[rivals]
+            # Studio pictures are all unlike a snapshot. The best of them must not lose to having none.
+            likeness[places] = found - min(NEUTRAL_LIKENESS, found.max())
+            pictures[places] = gallery.counts.numpy()[rivals]
+        by_name = name * (pictures > 0) / (1 + pictures), name * (pictures == 0)
+        signals = torch.from_numpy(np.column_stack([likeness.clip(min=0), likeness.clip(max=0), *by_name]))
+        best = top(signals @ _WEIGHTS, CANDIDATES)
+        if not in_catalogue:
+            belongs = (float(cosines.max()) - FAMILIAR_WORD) / NAME_STEP if len(cosines) else 0.0
+        familiarity = float(torch.tensor(belongs).sigmoid())
+        return Sighting(entities[best.numpy()].tolist(), signals[best], familiarity, in_catalogue)
+
+    def _belonging(self, vector: Tensor, gallery: Gallery, named: np.ndarray, cosines: np.ndarray) -> float:
         """The log-odds that the picture shows something in the catalogue."""
-        by_name = (cosines - FAMILIAR_NAME) / NAME_STEP
+        by_name, pictured = (cosines - FAMILIAR_NAME) / NAME_STEP, gallery.entities.numpy()
         best_name = float(by_name.max()) if len(named) else 0.0
-        if not self._is_catalogued[gallery.entities].any():
+        if not self._is_catalogued[pictured].any():
             return best_name
-        vector = appearance(views)
         by_cosine = (gallery.closest(vector) - FAMILIAR_PICTURE) / PICTURE_STEP
         by_picture = min(by_cosine, (gallery.lead(vector) - FAMILIAR_LEAD) / LEAD_STEP)
-        without_pictures = by_name[~torch.isin(named, gallery.entities)].tolist()
-        return max(by_picture + max(best_name, ODD_NAME), *without_pictures, -torch.inf)
-
-    def _signals(
-        self, entities: Tensor, named: Tensor, cosines: Tensor, gallery: Gallery, vector: Tensor
-    ) -> Tensor:
-        """[entities, RecognitionSignals]. `entities` is sorted, and holds all of `named`."""
-        name, likeness, pictures = torch.zeros(3, len(entities))
-        if len(named):
-            name[self._is_nameable[entities]] = float(cosines.mean() - cosines.max())  # if it was not encoded
-            name[torch.searchsorted(entities, named)] = cosines - cosines.max()
-        if (kept := torch.isin(gallery.entities, entities)).any():
-            places, found = (
-                torch.searchsorted(entities, gallery.entities[kept]),
-                gallery.likeness(vector)[kept],
-            )
-            # Studio pictures are all unlike a snapshot. The best of them must not lose to having none.
-            likeness[places] = found - min(NEUTRAL_LIKENESS, float(found.max()))
-            pictures[places] = gallery.counts[kept].float()
-        with_pictures = name * (pictures > 0) / (1 + pictures)
-        return torch.stack([likeness.relu(), likeness.clamp(max=0), with_pictures, name * (pictures == 0)], 1)
+        without_pictures = by_name[~np.isin(named, pictured)].tolist()
+        return max([by_picture + max(best_name, ODD_NAME), *without_pictures])

@@ -11,6 +11,7 @@ from akgp.backbones.protocol import Guess
 from akgp.datasets.example import Example, Query, Task, allowed_answers
 from akgp.datasets.prediction import Prediction
 from akgp.evaluation.scorers import Scorer
+from akgp.grouping import chunked
 from akgp.model.calibration import Calibration
 from akgp.model.reading import Reading, gate_signals
 from akgp.retrieval.index import GraphIndex
@@ -71,9 +72,7 @@ class Answerer:
         self, queries: Sequence[Query], reranked: Mapping[Query, Sequence[Guess]]
     ) -> list[Prediction]:
         """`reranked` guesses replace the backbone's own in the blend."""
-        chunks = (
-            queries[start : start + QUERIES_AT_ONCE] for start in range(0, len(queries), QUERIES_AT_ONCE)
-        )
+        chunks = chunked(queries, QUERIES_AT_ONCE)
         return [found for chunk in chunks for found in self._predict(chunk, reranked)]
 
     def calibrate(self, validation: Sequence[Example], scorer: Scorer) -> None:
@@ -90,7 +89,7 @@ class Answerer:
         single = sorted((e for e in examples if len(e.pictures) == 1), key=lambda example: example.pictures)
         entities: dict[str, str] = {}
         wordings: dict[str, str] = {}
-        for chunk in (single[start : start + ROWS_AT_ONCE] for start in range(0, len(single), ROWS_AT_ONCE)):
+        for chunk in chunked(single, ROWS_AT_ONCE):
             found = self.finder.find([example.query for example in chunk], held_out=True, routes=OWN_ROUTES)
             plain = [row for row, own in enumerate(found) if len(own.sightings) == 1]
             if plain:

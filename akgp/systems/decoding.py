@@ -39,14 +39,12 @@ def _propose(
 ) -> Iterator[Proposals]:
     linked, batch, output = inputs.run(network, queries)
     subgraphs = inputs.subgraphs if cites else None
-    for row, query in enumerate(queries):
-        chances = output.logits[row].softmax(0).cpu()
+    all_chances, weights = output.logits.softmax(1).cpu(), output.weights
+    weights = None if weights is None else weights.cpu()
+    training_answers = batch.graph.answers.tolist() if batch.graph else []
+    for row, (query, chances) in enumerate(zip(queries, all_chances, strict=True)):
         if output.over_nodes:
-            assert batch.graph is not None
-            best, known = (
-                top(chances[: len(linked[row].entities)], PROPOSED),
-                batch.graph.answers[row].tolist(),
-            )
+            best, known = top(chances[: len(linked[row].entities)], PROPOSED), training_answers[row]
             answers = [_spelled(inputs, query, linked[row], node, known[node]) for node in best.tolist()]
         else:
             best = top(chances, PROPOSED)
@@ -55,8 +53,8 @@ def _propose(
         entities: list[int] = []
         if subgraphs and linked:
             entities = linked[row].linked.tolist()
-            if output.weights is not None:
-                evidence = _paths(subgraphs.index.graph, linked[row], output.weights[row].cpu())
+            if weights is not None:
+                evidence = _paths(subgraphs.index.graph, linked[row], weights[row])
         elif subgraphs and output.nearest is not None:
             entities = [int(output.nearest[row])]
             evidence = _facts_of(subgraphs, output.nearest[row])
@@ -79,16 +77,16 @@ def _spelled(inputs: Inputs, query: Query, subgraph: Subgraph, node: int, answer
         return inputs.memory.vocabulary.answers[answer]
     offered = inputs.perception.offered(query)
     names = inputs.subgraphs.index.graph.names
-    return offered[node][0] if node < len(offered) else names[int(subgraph.entities[node])]
+    return offered[node][0] if node < len(offered) else names[subgraph.entities.numpy()[node]]
 
 
 def _paths(graph: Graph, subgraph: Subgraph, weights: Tensor) -> list[Evidence]:
     """The paths that make up k* (Eq. 5), by their weights in it."""
-    evidence = []
-    for path in top(weights[: len(subgraph.paths)], 2 * EVIDENCE).tolist():
-        stops = subgraph.entities[subgraph.paths[path]].tolist()
-        hops = zip(stops, subgraph.relations[path].tolist(), stops[1:], strict=False)
-        evidence.append(graph.evidence((hop for hop in hops if hop[1] != NO_HOP), weights[path].item()))
+    best, evidence = top(weights[: len(subgraph.paths)], 2 * EVIDENCE), []
+    parts = subgraph.entities[subgraph.paths[best]], subgraph.relations[best], weights[best]
+    for stops, relations, weight in zip(*(part.tolist() for part in parts), strict=True):
+        hops = zip(stops, relations, stops[1:], strict=False)
+        evidence.append(graph.evidence((hop for hop in hops if hop[1] != NO_HOP), weight))
     return evidence
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from akgp.datasets.example import Query, allowed_answers
 from akgp.datasets.prediction import Evidence, Prediction
+from akgp.grouping import chunked
 from akgp.model.reading import Reading
 from akgp.pictures.opening import OpenPicture
 from akgp.retrieval.index import GraphIndex
@@ -76,9 +77,8 @@ class Lookup(System):
         finder.perception.fill_pictures(
             sorted({name for query in queries for name in query.pictures}), picture
         )
-        for start in range(0, len(queries), QUERIES_AT_ONCE):
-            found = finder.find(queries[start : start + QUERIES_AT_ONCE], routes=routes)
-            yield from Weighed.all(found, Reading(), finder.candidates.facts)
+        for chunk in chunked(queries, QUERIES_AT_ONCE):
+            yield from Weighed.all(finder.find(chunk, routes=routes), Reading(), finder.candidates.facts)
 
     def _allowed(self, query: Query) -> tuple[str, ...]:
         return allowed_answers(query, self.setup.task, self.setup.labels)

@@ -1,8 +1,9 @@
 """Answers with their chances, as one part of a system proposes them, and the prediction that follows."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from akgp.datasets.prediction import Evidence, Prediction, Reason, Recognised
 from akgp.phrases import phrase_key
@@ -14,11 +15,20 @@ DECLINE_BELOW = 0.5  # an answer that is likelier wrong than right
 UNKNOWN = "unknown"  # the answer where nothing at all can be guessed
 
 
-@dataclass
-class Proposal:
+class Proposal(NamedTuple):
     answer: str
     chance: float
-    evidence: list[Evidence] = field(default_factory=list)  # their weights are shares of `chance`
+    evidence: Iterable[Evidence] = ()  # their weights are shares of `chance`
+
+
+class Deferred:
+    """Evidence that is put into words only when it is read, as that of most proposals never is."""
+
+    def __init__(self, cite: Callable[..., Iterable[Evidence]], *arguments: object) -> None:
+        self._cite, self._arguments = cite, arguments
+
+    def __iter__(self) -> Iterator[Evidence]:
+        return iter(self._cite(*self._arguments))
 
 
 @dataclass(frozen=True)
@@ -33,7 +43,9 @@ class Proposals:
 def mixed(reading: Proposals, network: Proposals, trust: float) -> Proposals:
     """`trust` is the share of reading. Where both propose an answer, it is spelt as the first does."""
     parts = sorted([(trust, reading), (1 - trust, network)], key=lambda part: -part[0])
-    answers = [replace(p, chance=share * p.chance) for share, part in parts for p in part.answers]
+    answers = [
+        Proposal(p.answer, share * p.chance, p.evidence) for share, part in parts for p in part.answers
+    ]
     entities = tuple(dict.fromkeys(name for _, part in parts for name in part.entities))
     return Proposals(
         answers, entities, reading.recognised, trust * reading.unrecognised, trust * reading.missing
@@ -45,17 +57,17 @@ def merged(proposals: Iterable[Proposal]) -> list[Proposal]:
     groups: dict[str, list[Proposal]] = defaultdict(list)
     for proposal in proposals:
         groups[phrase_key(proposal.answer)].append(proposal)
-    joined = []
-    for group in groups.values():
-        chance = sum(proposal.chance for proposal in group)
-        cited = [
-            replace(path, weight=path.weight * proposal.chance / chance)
-            for proposal in group
-            for path in proposal.evidence
-            if chance
-        ]
-        joined.append(Proposal(group[0].answer, chance, cited))
+    joined = [group[0] if len(group) == 1 else _joined(group) for group in groups.values()]
     return sorted(joined, key=lambda proposal: -proposal.chance)
+
+
+def _joined(group: Sequence[Proposal]) -> Proposal:
+    chance = sum(proposal.chance for proposal in group)
+
+    def cited() -> list[Evidence]:
+        return [replace(path, weight=path.weight * p.chance / chance) for p in group for path in p.evidence]
+
+    return Proposal(group[0].answer, chance, Deferred(cited) if chance else ())
 
 
 def distinct_paths(paths: Iterable[Evidence]) -> tuple[Evidence, ...]:
@@ -74,7 +86,7 @@ def decided(proposals: Proposals, allowed: Sequence[str] = (), answer: str | Non
     spelt = {phrase_key(option): option for option in allowed}
     ranked = merged(proposals.answers)
     if spelt:
-        ranked = [replace(p, answer=spelt[key]) for p in ranked if (key := phrase_key(p.answer)) in spelt]
+        ranked = [p._replace(answer=spelt[key]) for p in ranked if (key := phrase_key(p.answer)) in spelt]
     if answer is not None:
         wanted = phrase_key(answer)
         if given := next((p for p in ranked if phrase_key(p.answer) == wanted), None):
@@ -84,7 +96,7 @@ def decided(proposals: Proposals, allowed: Sequence[str] = (), answer: str | Non
         answer=best.answer,
         confidence=min(best.chance, 1.0),
         alternatives=tuple(proposal.answer for proposal in others[: ANSWERS - 1]),
-        evidence=distinct_paths(best.evidence),
+        evidence=distinct_paths(best.evidence) if best.chance else (),
         entities=proposals.entities,
         recognised=proposals.recognised,
         reason=_reason(proposals, best.chance),

@@ -12,7 +12,7 @@ from akgp.model.reading import Reading, ReadingBatch
 from akgp.phrases import phrase_key
 from akgp.retrieval.reading.candidates import Candidates, Cell
 from akgp.retrieval.reading.facts import FactTable
-from akgp.systems.proposals import LEAST_WEIGHT, Proposal, Proposals
+from akgp.systems.proposals import LEAST_WEIGHT, Deferred, Proposal, Proposals
 
 RECOGNISED = 5  # entities reported for each picture
 WRONG_CHOICES = 0.1  # an entity whose value is none of the choices is likely not the one shown, but may be
@@ -58,7 +58,7 @@ class Weighed:
         scale = familiar * (1 - missing) * fits / answered if answered else 0.0
         cited = NEGLIGIBLE * max((w for cell, w in weights.items() if found.answers[cell]), default=0)
         answers = [
-            Proposal(answer, scale * weight, list(self.evidence(cell, answer)) if weight >= cited else [])
+            Proposal(answer, scale * weight, Deferred(self.evidence, cell, answer) if weight >= cited else ())
             for cell, weight in weights.items()
             for answer in dict.fromkeys(found.answers[cell])
         ]
@@ -70,7 +70,8 @@ class Weighed:
         """The paths that end in the answer or, where it is no value, all that were compared."""
         graph, route = self.facts.graph, self.found.routes[cell.route]
         paths = [path for entity in self.found.entities(cell) for path in self.facts.follow(entity, route)]
-        paths = [path for path in paths if graph.keys[path[-1][2]] == phrase_key(answer)] or paths
+        key = phrase_key(answer)
+        paths = [path for path in paths if graph.keys[path[-1][2]] == key] or paths
         return (graph.evidence(path, 1 / len(paths)) for path in paths)
 
     def recognised(self) -> Iterator[Recognised]:

@@ -11,6 +11,7 @@ from torch.nn.functional import pad
 
 from akgp.datasets.example import Query, Task
 from akgp.evaluation.scorers import label_key
+from akgp.grouping import chunked
 from akgp.model.batch import Batch, GraphBatch, Output, Sizes
 from akgp.model.design import Design
 from akgp.model.layers import ABSENT, padded
@@ -31,9 +32,7 @@ def batches(queries: Sequence[Query], size: int) -> list[list[int]]:
     by_count: dict[int, list[int]] = defaultdict(list)
     for row, query in enumerate(queries):
         by_count[len(query.pictures)].append(row)
-    return sorted(
-        rows[start : start + size] for rows in by_count.values() for start in range(0, len(rows), size)
-    )
+    return sorted(chunk for rows in by_count.values() for chunk in chunked(rows, size))
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,6 +9,7 @@ import torch
 
 from akgp.datasets.example import Example, Task
 from akgp.evaluation.scorers import Scorer
+from akgp.grouping import chunked
 from akgp.phrases import phrase_key
 from akgp.retrieval.memory import Memory, Vocabulary, common_words
 from akgp.retrieval.perception import Perception
@@ -51,7 +52,7 @@ def remember(
             "The network trains on all of them."
         )
     queries = [example.query for example in sample]
-    chunks = [queries[start : start + QUERIES_AT_ONCE] for start in range(0, len(queries), QUERIES_AT_ONCE)]
+    chunks = chunked(queries, QUERIES_AT_ONCE)
     pictures = torch.cat(
         [perception.picture_views([q.pictures[0] for q in chunk])[:, 0].clone() for chunk in chunks]
     )

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby
 
 from akgp.datasets.example import Query
+from akgp.grouping import chunked
 
 
 def in_batches(prompts: Iterable[Query], size: int) -> Iterator[list[Query]]:
@@ -12,5 +13,4 @@ def in_batches(prompts: Iterable[Query], size: int) -> Iterator[list[Query]]:
     longest = {prompt.pictures: len(prompt.text) for prompt in by_length}
     by_length.sort(key=lambda prompt: (len(prompt.pictures), longest[prompt.pictures], prompt.pictures))
     for _, group in groupby(by_length, key=lambda prompt: len(prompt.pictures)):
-        alike = list(group)
-        yield from (alike[start : start + size] for start in range(0, len(alike), size))
+        yield from chunked(list(group), size)

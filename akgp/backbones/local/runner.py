@@ -15,6 +15,7 @@ from akgp.backbones.local.guesses import BRANCHES, LONGEST_REPLY
 from akgp.backbones.prompt import options
 from akgp.backbones.protocol import Guess
 from akgp.datasets.example import Query, Task
+from akgp.grouping import chunked
 from akgp.pictures.opening import OpenPicture
 
 Continuation = tuple[list[int], float]  # tokens, and their log probability
@@ -105,8 +106,8 @@ class Runner(ABC):
     def _rank(self, wordings: Mapping[Query, Mapping[str, str]]) -> Iterator[tuple[Query, list[Guess]]]:
         """Each prompt's options by the probability of saying their words, the likeliest first."""
         tokens = cache(self.reply_tokens)
-        prompts, size = list(wordings), max(1, REPLIES_AT_ONCE // max(map(len, wordings.values())))
-        for some in (prompts[start : start + size] for start in range(0, len(prompts), size)):
+        size = max(1, REPLIES_AT_ONCE // max(map(len, wordings.values())))
+        for some in chunked(list(wordings), size):
             replies = [[tokens(words) for words in wordings[prompt].values()] for prompt in some]
             for prompt, row in zip(some, self.log_probabilities(some, replies), strict=True):
                 scores = row[: len(wordings[prompt])].log_softmax(dim=0).tolist()

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import product
+from statistics import fmean
 from typing import NamedTuple
 
 import numpy as np
@@ -13,7 +14,7 @@ from akgp.datasets.example import Query
 from akgp.phrases import words
 from akgp.retrieval.products import top
 from akgp.retrieval.reading.clauses import Form
-from akgp.retrieval.reading.facts import FactTable, Route
+from akgp.retrieval.reading.facts import REMEMBERED, FactTable, Route
 from akgp.retrieval.reading.guesses import Guesses
 from akgp.retrieval.reading.interpretation import Asking
 from akgp.retrieval.reading.naming import loosely_named, named_entities, spelt_values
@@ -22,6 +23,8 @@ from akgp.retrieval.reading.relation_scores import (
     NO_RELATION,
     RELATION_WEIGHTS,
     SAME_WORDING,
+    EncodedQuestion,
+    EncodedRoute,
     RelationSignals,
     Vectors,
     question_texts,
@@ -34,6 +37,7 @@ ROUTES = 5  # whose answers are worked out
 OWN_ROUTES, OTHER_ROUTES = 48, 10  # that are scored: a catalogue's columns, and all else
 ROUTE_SOURCES = 3  # the likeliest entities of a picture, whose routes are considered
 PAIRED_ENTITIES = 6  # for each of two pictures, since every pair is tried
+_WEIGHTS = torch.tensor(RELATION_WEIGHTS)
 
 
 class Cell(NamedTuple):
@@ -60,6 +64,29 @@ class Candidates:
         return [sighting.entities[place] for sighting, place in zip(self.sightings, cell, strict=False)]
 
 
+class _Setting(NamedTuple):
+    """All of a query, beyond its text, that decides a route's signals."""
+
+    choices: tuple[str, ...]
+    claims: bool  # the values that it names are claimed of the entity
+    in_catalogue: bool
+
+
+class _Scored(NamedTuple):
+    signals: RelationSignals
+    guesses: Guesses
+    names_value: bool
+
+
+class _Read(NamedTuple):
+    """What follows from a question's words."""
+
+    encoded: EncodedQuestion
+    entities: list[int]  # that it names
+    cosines: list[float]  # with each relation's name
+    routes: dict[_Setting, dict[Route, _Scored]]  # those that were scored so far
+
+
 class CandidateFinder:
     def __init__(self, facts: FactTable, wordings: Mapping[str, str] | None = None) -> None:
         """`wordings` gives the route, by its name, that answered labelled questions of each topic."""
@@ -69,117 +96,122 @@ class CandidateFinder:
             topics = [topic for topic, name in (wordings or {}).items() if name == route]
             self._wordings[route] = self._graph.encoder.sentences(topics).astype(np.float32)
         self._relation_vectors = self._graph.relation_vectors.cpu().numpy()
+        self._encoded: dict[Route, EncodedRoute] = {}
 
     def find(
         self, queries: Sequence[Query], sightings: Sequence[Sequence[Sighting]], kept: int = ROUTES
     ) -> list[Candidates]:
-        questions = [parse_question(query.text) for query in queries]
-        vectors = self._vectors([text for question in questions for text in question_texts(question)])
-        routes = [self._routes(vectors[q.core], seen) for q, seen in zip(questions, sightings, strict=True)]
-        distinct = dict.fromkeys(route for own in routes for route in own)
-        vectors |= self._vectors([text for route in distinct for text in texts_of(self.facts.hops(route))])
+        """What the words alone decide is worked out once, however many pictures a question is asked of."""
+        parsed = {text: parse_question(text) for text in {query.text for query in queries}}
+        vectors = self._vectors([text for query in queries for text in question_texts(parsed[query.text])])
+        read = {text: self._read(question, vectors) for text, question in parsed.items()}
+        routes = [self._routes(read[q.text], seen) for q, seen in zip(queries, sightings, strict=True)]
+        self._encode([route for own in routes for route in own])
         return [
-            self._candidates(question, query.choices, seen, own, vectors, kept)
-            for question, query, seen, own in zip(questions, queries, sightings, routes, strict=True)
+            self._candidates(read[query.text], query.choices, seen, own, kept)
+            for query, seen, own in zip(queries, sightings, routes, strict=True)
         ]
 
     def warm(self) -> None:
         """Encode what most queries will need."""
-        routes = [(), *((relation,) for relation in sorted(self.facts.of_catalogue)[:OWN_ROUTES])]
-        self._vectors([text for route in routes for text in texts_of(self.facts.hops(route))])
+        self._encode([(), *((relation,) for relation in sorted(self.facts.of_catalogue)[:OWN_ROUTES])])
 
     def _vectors(self, texts: Sequence[str]) -> dict[str, np.ndarray]:
         distinct = list(dict.fromkeys(texts))
         return dict(zip(distinct, self._graph.encoder.sentences(distinct).astype(np.float32), strict=True))
 
-    def _routes(self, sentence: np.ndarray, sightings: Sequence[Sighting]) -> list[Route]:
+    def _encode(self, routes: Sequence[Route]) -> None:
+        if len(self._encoded) > REMEMBERED:
+            self._encoded.clear()
+        new = {route: self.facts.hops(route) for route in dict.fromkeys(routes) if route not in self._encoded}
+        vectors = self._vectors([text for hops in new.values() for text in texts_of(hops)])
+        self._encoded |= {route: EncodedRoute(hops, vectors) for route, hops in new.items()}
+
+    def _read(self, question: ParsedQuestion, vectors: Vectors) -> _Read:
+        cosines = (self._relation_vectors @ vectors[question.core]).tolist()
+        return _Read(EncodedQuestion(question, vectors), named_entities(question, self._graph), cosines, {})
+
+    def _routes(self, read: _Read, sightings: Sequence[Sighting]) -> list[Route]:
         """Relations that these entities lack are among them, or `no such fact` could not be told."""
-        facts, cosines = self.facts, self._relation_vectors @ sentence
+        facts, cosines = self.facts, read.cosines
         in_catalogue = any(sighting.in_catalogue for sighting in sightings)
         own: set[Route] = {(relation,) for relation in facts.of_catalogue} if in_catalogue else set()
         likeliest = (entity for sighting in sightings for entity in sighting.entities[:ROUTE_SOURCES])
-        others = {route for entity in likeliest for route in facts.routes_of(entity)} - own
+        others = set[Route]().union(*map(facts.routes_of, likeliest)) - own
         single = {route for route in others if len(route) == 1} | set[Route]((r,) for r in facts.stated) - own
 
         def best(routes: set[Route], count: int) -> list[Route]:
-            return sorted(routes, key=lambda route: (-min(cosines[r // 2] for r in route), route))[:count]
+            ranked = sorted([(-min(cosines[r[0] // 2], cosines[r[-1] // 2]), r) for r in routes])
+            return [route for _, route in ranked[:count]]
 
         return [(), *best(own, OWN_ROUTES), *best(single, OTHER_ROUTES), *best(others - single, OTHER_ROUTES)]
 
     def _candidates(
         self,
-        question: ParsedQuestion,
+        read: _Read,
         choices: tuple[str, ...],
         sightings: Sequence[Sighting],
         routes: list[Route],
-        vectors: Vectors,
         kept: int,
     ) -> Candidates:
-        spoken_of = named_entities(question, self._graph)
-        named = [self._named(question, route, spoken_of, vectors) for route in routes]
-        claims = question.form != Form.VALUE or " or " in question.text or len(sightings) > 1
-        askings = [
-            Asking(question, self.facts.hops(route)[-1], own * claims, choices)
-            for route, own in zip(routes, named, strict=True)
-        ]
-        in_catalogue = any(sighting.in_catalogue for sighting in sightings)
-        signals = torch.tensor(
-            [self._signals(*pair, in_catalogue, vectors) for pair in zip(askings, routes, strict=True)]
-        ).float()
-        logits = signals @ torch.tensor(RELATION_WEIGHTS)
-        best = top(logits, kept).tolist()
-        pictures, sightings = (
-            len(sightings),
-            self._compared(askings[best[0]], routes[best[0]], sightings, spoken_of),
-        )
+        question, pictures = read.encoded.parsed, len(sightings)
+        claims = question.form != Form.VALUE or " or " in question.text or pictures > 1
+        setting = _Setting(choices, claims, any(sighting.in_catalogue for sighting in sightings))
+        known = read.routes.setdefault(setting, {})
+        known |= {route: self._scored(read, setting, route) for route in routes if route not in known}
+        signals = torch.from_numpy(np.array([known[route].signals for route in routes], np.float32))
+        logits = signals @ _WEIGHTS
+        best = top(logits, kept)
+        routes = [routes[place] for place in best.tolist()]
+        likeliest = known[routes[0]]
+        sightings = self._compared(likeliest.guesses.asking, routes[0], sightings, read.entities)
         fit = float(logits.logsumexp(0)) - NO_RELATION
-        names_value = bool(named[best[0]]) and not claims
-        found = Candidates(
-            question, pictures, sightings, [routes[r] for r in best], signals[best], fit, names_value, {}
-        )
-        counts = [*(len(sighting.entities) for sighting in sightings), 1][:2]
-        guesses = [Guesses(askings[route]) for route in best]
-        for cell in map(Cell._make, product(*map(range, counts), range(len(best)))):
-            entities = found.entities(cell)
-            values = [self.facts.values(entity, found.routes[cell.route]) for entity in entities]
-            answers = askings[best[cell.route]].answers(values, [self._graph.names[e] for e in entities])
-            if answers is not None:
-                found.answers[cell] = answers
-                if answers and guesses[cell.route].include(values):
-                    found.guessed.add(cell)
+        names_value = likeliest.names_value and not claims
+        found = Candidates(question, pictures, sightings, routes, signals[best], fit, names_value, {})
+        for places in product(*(range(len(sighting.entities)) for sighting in sightings)):
+            entities = [sighting.entities[place] for sighting, place in zip(sightings, places, strict=True)]
+            names = [self.facts.values(entity, ())[0] for entity in entities]
+            first, second = (*places, 0)[:2]
+            for place, route in enumerate(routes):
+                values, guesses = [self.facts.values(e, route) for e in entities], known[route].guesses
+                if (answers := guesses.asking.answers(values, names)) is not None:
+                    found.answers[cell := Cell(first, second, place)] = answers
+                    if answers and guesses.include(values):
+                        found.guessed.add(cell)
         return found
 
-    def _named(
-        self, question: ParsedQuestion, route: Route, spoken_of: list[int], vectors: Vectors
-    ) -> tuple[str, ...]:
+    def _scored(self, read: _Read, setting: _Setting, route: Route) -> _Scored:
+        question, encoded, facts = read.encoded.parsed, self._encoded[route], self.facts
+        named = self._named(read, route)
+        asking = Asking(question, encoded.last, named * setting.claims, setting.choices)
+        share = 0.0
+        if asking.choices and not asking.is_verdict:
+            share = fmean(any(self._is_value(e, route) for e in self._graph.named(c)) for c in asking.choices)
+        learnt = self._wordings.get(facts.name_of(route)) if self._wordings and question.topic else None
+        likeness = 0.0 if learnt is None else float((learnt @ read.encoded.topic).max())
+        signals = relation_signals(read.encoded, encoded, asking.named, share)._replace(
+            learnt_wording=max(0.0, (likeness - SAME_WORDING) / (1 - SAME_WORDING)),
+            backwards=float(bool(route) and route[0] % 2),
+            foreign=float(setting.in_catalogue and bool(route) and route[0] not in facts.of_catalogue),
+        )
+        return _Scored(signals, Guesses(asking), bool(named))
+
+    def _named(self, read: _Read, route: Route) -> tuple[str, ...]:
         """The values of the route that the question names, apart from the relation's own words."""
-        relation = self.facts.hops(route)[-1]
+        question, encoded = read.encoded.parsed, self._encoded[route]
+        relation = encoded.last
         compares = question.comparison and not question.claims
         is_rival = compares or (question.sameness and not route)  # what it is compared with
         if relation.is_numeric or relation.is_flag or is_rival:
             return ()
-        found = [entity for entity in spoken_of if self._is_value(entity, route)]
+        found = [entity for entity in read.entities if self._is_value(entity, route)]
         names = [self._graph.names[entity] for entity in found] or spelt_values(question, relation)
         names = [name for name in names if not set(words(name)) <= set(relation.words)]
-        return tuple(names or loosely_named(question, relation, vectors))
+        return tuple(names or loosely_named(read.encoded, encoded))
 
     def _is_value(self, entity: int, route: Route) -> bool:
         return (
-            route[-1] ^ 1 in self.facts.relations_of(entity)
-            if route
-            else bool(self._graph.is_subject[entity])
-        )
-
-    def _signals(self, asking: Asking, route: Route, in_catalogue: bool, vectors: Vectors) -> RelationSignals:
-        question, facts = asking.question, self.facts
-        are_values = [any(self._is_value(e, route) for e in self._graph.named(c)) for c in asking.choices]
-        share = float(np.mean(are_values)) if asking.choices and not asking.is_verdict else 0.0
-        learnt = self._wordings.get(facts.name_of(route)) if question.topic else None
-        likeness = 0.0 if learnt is None else float((learnt @ vectors[question.topic]).max())
-        return relation_signals(question, facts.hops(route), vectors, asking.named, share)._replace(
-            learnt_wording=max(0.0, (likeness - SAME_WORDING) / (1 - SAME_WORDING)),
-            backwards=float(bool(route) and route[0] % 2),
-            foreign=float(in_catalogue and bool(route) and route[0] not in facts.of_catalogue),
+            route[-1] ^ 1 in self.facts.targets_of(entity) if route else bool(self._graph.is_subject[entity])
         )
 
     def _compared(

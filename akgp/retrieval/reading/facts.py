@@ -6,12 +6,14 @@ from itertools import islice
 import numpy as np
 
 from akgp.knowledge.fact import IS_CALLED
+from akgp.retrieval.flat import rank_within
 from akgp.retrieval.graph import Graph, Hop
 from akgp.retrieval.mentions import MENTIONS
 from akgp.retrieval.reading.relations import NAME, Relation
 
 MOST_VALUES = 128  # read from one entity by one relation; a hub has thousands
-REMEMBERED = 4096  # entities and relations
+REMEMBERED = 4096  # routes and relations
+REMEMBERED_ENTITIES = 1 << 15  # more, since a second hop meets many
 
 Route = tuple[int, ...]
 """The relations to follow from an entity, numbered as in `Hop`. With none, the value is its name."""
@@ -24,15 +26,18 @@ class FactTable:
         self._starts, self._relation, self._target = edges.starts, edges.relation, edges.target
         numbers = {name: number for number, name in enumerate(graph.relations)}
         self._mentions, self._called = numbers.get(MENTIONS, -1), numbers.get(IS_CALLED, -1)
-        self.relations_of = lru_cache(REMEMBERED)(self._relations_of)
+        self.targets_of = lru_cache(REMEMBERED_ENTITIES)(self._targets_of)
+        self._name_of = lru_cache(REMEMBERED_ENTITIES)(graph.names.__getitem__)
         self.routes_of = lru_cache(REMEMBERED)(self._routes_of)
         self.follow = lru_cache(REMEMBERED)(self._follow)
         self.relation = lru_cache(REMEMBERED)(self._described)
 
     def values(self, entity: int, route: Route) -> list[str]:
         if not route:
-            return [self.graph.names[entity]]
-        return [self.graph.names[path[-1][2]] for path in self.follow(entity, route)]
+            return [self._name_of(entity)]
+        if route[0] not in self.targets_of(entity):
+            return []
+        return [self._name_of(path[-1][2]) for path in self.follow(entity, route)]
 
     def hops(self, route: Route) -> list[Relation]:
         """The relations that a question would speak of. It leaves out the step from a product to its word."""
@@ -59,35 +64,42 @@ class FactTable:
     def _is_asked_for(self, relation: int) -> bool:
         return relation // 2 not in (self._mentions, self._called)
 
-    def _edges_of(self, entity: int) -> slice:
-        return slice(self._starts[entity], self._starts[entity + 1])
-
-    def _relations_of(self, entity: int) -> list[int]:
-        return np.flatnonzero(np.bincount(self._relation[self._edges_of(entity)])).tolist()
+    def _targets_of(self, entity: int) -> dict[int, list[int]]:
+        """By relation. Both are in ascending order."""
+        edges = slice(self._starts[entity], self._starts[entity + 1])
+        relations, targets = self._relation[edges], self._target[edges]
+        if len(relations) > MOST_VALUES:
+            kept = rank_within(relations) < MOST_VALUES
+            relations, targets = relations[kept], targets[kept]
+        found: dict[int, list[int]] = {}
+        for relation, target in sorted(zip(relations.tolist(), targets.tolist(), strict=True)):
+            found.setdefault(relation, []).append(target)
+        return found
 
     def _routes_of(self, entity: int) -> list[Route]:
         """A second hop runs with its fact. Against it, it would reach everything that shares a value."""
-        firsts = self.relations_of(entity)
-        seconds = {
+        firsts = self.targets_of(entity)
+        seconds = [
             (first, second)
-            for first in firsts
-            for (hop,) in self.follow(entity, (first,))
-            for second in self.relations_of(hop[2])
+            for first, middles in firsts.items()
+            for second in sorted(set[int]().union(*map(self.targets_of, middles)))
             if second % 2 == 0 and second != first ^ 1 and self._is_asked_for(second)
-        }
-        return [*((first,) for first in firsts if self._is_asked_for(first)), *sorted(seconds)]
+        ]
+        return [*((first,) for first in firsts if self._is_asked_for(first)), *seconds]
 
     def _follow(self, entity: int, route: Route) -> list[tuple[Hop, ...]]:
-        if not route or route[0] not in self.relations_of(entity):
+        if not route:
             return []
-        edges = self._edges_of(entity)
-        targets = sorted(self._target[edges][self._relation[edges] == route[0]][:MOST_VALUES].tolist())
-        hops = [(entity, route[0], target) for target in targets]
+        first, last = route[0], route[-1]
+        targets = self.targets_of(entity).get(first, ())
         if len(route) == 1:
-            return [(hop,) for hop in hops]
-        return list(
-            islice(((hop, *rest) for hop in hops for rest in self.follow(hop[2], route[1:])), MOST_VALUES)
+            return [((entity, first, target),) for target in targets]
+        paths = (
+            ((entity, first, middle), (middle, last, end))
+            for middle in targets
+            for end in self.targets_of(middle).get(last, ())
         )
+        return list(islice(paths, MOST_VALUES))
 
     def _described(self, relation: int) -> Relation:
         commonest = self._summary.commonest(relation)

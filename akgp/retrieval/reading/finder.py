@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from akgp.datasets.example import Query, Task
+from akgp.grouping import chunked
+from akgp.retrieval.chunks import CHUNK
 from akgp.retrieval.perception import Perception
 from akgp.retrieval.reading.candidates import ROUTES, CandidateFinder, Candidates
 from akgp.retrieval.recognition import Recogniser, Sighting
@@ -17,12 +19,11 @@ class FactFinder:
 
     def sightings(self, pictures: Sequence[str], held_out: bool = False) -> dict[str, Sighting]:
         """With `held_out`, no picture is its own reference. The pictures must have been encoded."""
-        return {
-            name: self.recogniser.recognise(
-                self.perception.picture_views([name])[0], shortlist, name * held_out
-            )
-            for name, shortlist in self.recogniser.shortlists(pictures, self.perception).items()
-        }
+        shortlists, found = self.recogniser.shortlists(pictures, self.perception), []
+        for names in chunked(list(shortlists), CHUNK):
+            views, listed = self.perception.picture_views(names), [shortlists[name] for name in names]
+            found += self.recogniser.recognise(views, listed, names if held_out else ())
+        return dict(zip(shortlists, found, strict=True))
 
     def find(
         self, queries: Sequence[Query], held_out: bool = False, routes: int = ROUTES

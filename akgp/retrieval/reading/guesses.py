@@ -12,7 +12,6 @@ from akgp.phrases import STOPWORDS, phrase_key, words
 from akgp.quantities import find_quantities
 from akgp.retrieval.reading.facts import MOST_VALUES
 from akgp.retrieval.reading.interpretation import Asking
-from akgp.retrieval.reading.naming import proper_words
 from akgp.retrieval.reading.question import FILLER
 from akgp.retrieval.reading.verdicts import claimed_words, parts_of
 from akgp.units import unit_named
@@ -90,9 +89,9 @@ class Guesses:
     def _said(self) -> set[str]:
         return set(words(self.asking.question.text)) - FILLER - set(self.asking.relation.words)
 
-    @cached_property
+    @property
     def _proper_words(self) -> list[str]:
-        return proper_words(self.asking.question)
+        return self.asking.question.proper_words
 
     @cached_property
     def _claims_more(self) -> bool:

@@ -109,7 +109,8 @@ class Asking:
 
     def _chosen(self, values: Sequence[str]) -> Answers:
         if not self.choices:
-            return tuple(self._as_asked(value) for value in self._among_named(values))
+            values = self._among_named(values) if self.named else values
+            return tuple(map(self._as_asked, values) if self._may_convert else values)
         for fits in (self._equals, self._includes, self._is_closest):
             if found := tuple(c for c in self.choices if any(fits(c, value) for value in values)):
                 return tuple(c for c in self.choices if c not in found) if self.question.negated else found
@@ -118,7 +119,11 @@ class Asking:
     def _among_named(self, values: Sequence[str]) -> Sequence[str]:
         """`Is it steel or brass?` is answered by one of the two, where the entity has one."""
         named = set(map(phrase_key, self.named))
-        return [value for value in values if named and phrase_key(value) in named] or values
+        return [value for value in values if phrase_key(value) in named] or values
+
+    @cached_property
+    def _may_convert(self) -> bool:
+        return "year" in self.question.words or any(map(unit_named, self.question.words))
 
     def _as_asked(self, value: str) -> str:
         """As the graph writes it, unless the question asks for another unit, or for the year of a date."""

@@ -6,14 +6,13 @@ from akgp.phrases import phrase_key, words
 from akgp.quantities import parse_quantity
 from akgp.retrieval.graph import Graph
 from akgp.retrieval.reading.question import FILLER, ParsedQuestion
-from akgp.retrieval.reading.relation_scores import Vectors
+from akgp.retrieval.reading.relation_scores import EncodedQuestion, EncodedRoute
 from akgp.retrieval.reading.relations import Relation
 
 LONGEST_VALUE = 8  # words
 STEM = 3  # letters that an adjective shares with its noun: `Peruvian`, `Peru`
 ADJECTIVE_LIKENESS = 0.65  # and the least cosine of the two
 _ADJECTIVE = re.compile(r"\w+(?:an|ish|ese|ch|i|ic|en|ine|k|ss)")
-_CAPITALISED = re.compile(r"(?<=[^.?!:] )[A-Z][\w'’-]*")
 
 
 def named_entities(question: ParsedQuestion, graph: Graph) -> list[int]:
@@ -45,26 +44,28 @@ def is_spelt(value: str, question: ParsedQuestion, key: str = "") -> bool:
 
 def spelt_values(question: ParsedQuestion, relation: Relation) -> list[str]:
     """A value within a longer one does not count."""
-    keys = {value: key for value, key in relation.value_keys.items() if is_spelt(value, question, key)}
+    likely = {value: relation.value_keys[value] for value in relation.sharing_words(question.spoken)}
+    keys = {value: key for value, key in likely.items() if is_spelt(value, question, key)}
     return [
         v for v, key in keys.items() if not any(f" {key} " in f" {k} " for k in keys.values() if k != key)
     ]
 
 
-def proper_words(question: ParsedQuestion) -> list[str]:
-    return [word for word in words(" ".join(_CAPITALISED.findall(question.text))) if word in question.words]
-
-
-def loosely_named(question: ParsedQuestion, relation: Relation, vectors: Vectors) -> list[str]:
+def loosely_named(asked: EncodedQuestion, route: EncodedRoute) -> list[str]:
     """Values that it names in part, as `Tate` names `Tate Modern`, or by their adjective."""
-    proper = proper_words(question)
-    adjectives = [word for word in question.words if _ADJECTIVE.fullmatch(word)]
+    proper = asked.parsed.proper_words
+    adjectives = list(filter(_ADJECTIVE.fullmatch, asked.words))
+    if not proper and not adjectives:
+        return []
+    stems = tuple(word[:STEM] for word in adjectives)
+
+    def has_adjective(value: str) -> bool:
+        own = (word for word in adjectives if value.lower().startswith(word[:STEM]))
+        return any(asked.words[word] @ route.values[value] > ADJECTIVE_LIKENESS for word in own)
+
     return [
         value
-        for value, key in relation.value_keys.items()
+        for value, key in route.last.value_keys.items()
         if (proper and set(key.split()).issuperset(proper))
-        or any(
-            value.lower().startswith(word[:STEM]) and vectors[word] @ vectors[value] > ADJECTIVE_LIKENESS
-            for word in adjectives
-        )
+        or (value.lower().startswith(stems) and has_adjective(value))
     ]

@@ -29,6 +29,7 @@ KINDS = {r"\bwho(?:m|se)?\b": "person or company", r"\bwhere\b": "location or co
 _RIVALS = re.compile(r"(?<!other) than .*|[,:] the (?:left|first)\b.* or .*")
 _COMMAND_TO_NAME = re.compile(r"^(?:please )?(?:name|state|identify) ", re.IGNORECASE)
 _HOW_MUCH_IS_IT = re.compile(r"\bhow much (?:is|are|for) (?:it|this|that|these|they|one)(?: one)?\W*$", re.I)
+_CAPITALISED = re.compile(r"(?<=[^.?!:] )[A-Z][\w'’-]*")
 _SAME = re.compile(r"\b(?:same|share|shares|equal(?! to \d)|identical|match|alike|in common)\b")
 _DIFFERENT = re.compile(r"\bdiffer(?:s|ent)?\b")
 _SECOND_FIRST = re.compile(
@@ -73,7 +74,16 @@ class ParsedQuestion:
         """Its words, with a space at each end, in which to look for a phrase."""
         return f" {phrase_key(self.text)} "
 
-    @property
+    @cached_property
+    def spoken(self) -> frozenset[str]:
+        """All of its words. One that has none is its own key, and so its own word."""
+        return frozenset([*words(self.text), *self.key.split()])
+
+    @cached_property
+    def proper_words(self) -> list[str]:
+        return [word for word in words(" ".join(_CAPITALISED.findall(self.text))) if word in self.words]
+
+    @cached_property
     def topic(self) -> str:
         return " ".join(self.words) or self.wanted_kind
 

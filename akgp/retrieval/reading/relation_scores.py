@@ -1,6 +1,7 @@
 """Which relation a question means: the signals by which a relation, or two in a row, is scored."""
 
 from collections.abc import Mapping, Sequence
+from itertools import accumulate, chain, pairwise, starmap
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +13,7 @@ from akgp.retrieval.reading.relations import NAME, Relation
 from akgp.units import AMBIGUOUS, unit_named
 
 SAME_WORDING = 0.8  # the cosine from which two topics begin to count as one wording
+_OUTRIGHT, _PHRASE, _VALUES, _FIRST_WORD = range(4)  # rows of `EncodedRoute.vectors`
 
 Vectors = Mapping[str, np.ndarray]
 """The sentence encoder's unit vector of each text."""
@@ -63,79 +65,87 @@ NO_RELATION = 7.9  # the logit of a question that no relation answers, from the 
 
 
 def texts_of(hops: Sequence[Relation]) -> list[str]:
-    """All that `relation_signals` needs vectors of, on the relations' side."""
-    own = [text for hop in hops for text in (*hop.words, " ".join(hop.words))]
+    """All that `EncodedRoute` needs vectors of."""
+    own = [text for hop in hops for text in _words_of(hop)]
     return [_phrase(hops), _asked_outright(hops), *own, *hops[-1].worded_values]
 
 
 def question_texts(question: ParsedQuestion) -> list[str]:
+    """All that `EncodedQuestion` needs vectors of."""
     return [question.core, question.topic, *KINDS.values(), *question.words]
 
 
+class EncodedRoute:
+    """A relation or two in a row, with vectors: asked for outright, its phrase, its values, its words."""
+
+    def __init__(self, hops: Sequence[Relation], vectors: Vectors) -> None:
+        self.hops, self.last = hops, hops[-1]
+        outright, phrase = vectors[_asked_outright(hops)], vectors[_phrase(hops)]
+        self.values = {value: vectors[value] for value in self.last.worded_values}
+        mean_value = np.mean(list(self.values.values()), axis=0) if self.values else np.zeros_like(phrase)
+        own = [[vectors[text] for text in _words_of(hop)] for hop in hops]
+        self.vectors = np.stack([outright, phrase, mean_value, *chain.from_iterable(own)])
+        self.words_of_hops = list(starmap(slice, pairwise(accumulate(map(len, own), initial=0))))
+
+
+class EncodedQuestion:
+    """A question with its vectors: its core, its topic, the kind of thing that it wants, and its words."""
+
+    def __init__(self, question: ParsedQuestion, vectors: Vectors) -> None:
+        self.parsed, self.topic = question, vectors[question.topic]
+        kind = sum(vectors[kind] * (1 if kind == question.wanted_kind else -1) for kind in KINDS.values())
+        self.words = {word: vectors[word] for word in question.words}
+        self.vectors = np.stack([vectors[question.core], self.topic, kind, *self.words.values()])
+        self.unit_words = {word: unit for word in question.words if (unit := unit_named(word))}
+        # As in `how many metres`.
+        self.lone_units = [unit for word, unit in self.unit_words.items() if word not in {*AMBIGUOUS, "year"}]
+
+
 def relation_signals(
-    question: ParsedQuestion,
-    hops: Sequence[Relation],
-    vectors: Vectors,
-    named: Sequence[str] = (),
-    choices_named: float = 0.0,
+    asked: EncodedQuestion, route: EncodedRoute, named: Sequence[str] = (), choices_named: float = 0.0
 ) -> RelationSignals:
     """The signals that the words decide. `named` are the last hop's values that the question spells out."""
-    last = hops[-1]
+    question, last = asked.parsed, route.last
+    of_core, of_topic, of_kind, *of_words = (asked.vectors @ route.vectors.T).tolist()
     spelled = {word for value in named for word in words(value)}
     asking = [word for word in question.words if word not in spelled]
-    units = _units(question, last)
-    fits = [bool(last.unit) and Quantity(1, unit).value_in(last.unit) is not None for unit in units]
-    matches = [_matches(asking, hop, vectors) for hop in hops]
-    explained = np.max(matches, axis=0) if asking else np.zeros(0)
-    explained[[bool(unit_named(word)) and any(fits) for word in asking]] = 1
+    claims = last.claims_in(question)
+    units = [*(claim.amount.unit for claim in claims if claim.amount.unit), *asked.lone_units]
+    fits = bool(last.unit) and any(Quantity(1, unit).value_in(last.unit) is not None for unit in units)
+    # For each hop and word: the cosine with the hop's closest word, or with all of its words together.
+    cosines = {word: row[_FIRST_WORD:] for word, row in zip(asked.words, of_words, strict=True)}
+    matches = [[max(cosines[word][own]) for word in asking] for own in route.words_of_hops]
+    explained = [
+        1.0 if fits and word in asked.unit_words else max(found)
+        for word, *found in zip(asking, *matches, strict=True)
+    ]
+    explained += [1.0] * len(spelled)
     is_bare = VAGUE_WORDS.issuperset(asking) and not question.claims and not question.wanted_kind
-    values = np.mean([vectors[value] for value in last.worded_values], axis=0) if last.worded_values else None
-    compares = question.comparison or any(claim.comparison for claim in last.claims_in(question))
-    needs_number = question.wants_number or bool(compares)
+    needs_number = question.wants_number or question.comparison or any(claim.comparison for claim in claims)
     return RelationSignals(
-        sentence=float(vectors[question.core] @ vectors[_asked_outright(hops)]),
-        topic=float(vectors[question.topic] @ vectors[_phrase(hops)]) * bool(question.topic),
-        best_word=min(float(found.max(initial=0)) for found in matches),
-        coverage=float(np.mean([*explained, *[1.0] * len(spelled)])) if question.words else 0.0,
-        like_values=0.0 if values is None or not question.topic else float(vectors[question.topic] @ values),
-        right_kind=_kind_likeness(question, hops, values, vectors),
+        sentence=of_core[_OUTRIGHT],
+        topic=of_topic[_PHRASE] * bool(question.topic),
+        best_word=min(max([0.0, *found]) for found in matches),
+        coverage=sum(explained) / len(explained) if question.words else 0.0,
+        like_values=of_topic[_VALUES] * bool(question.topic),
+        right_kind=(of_kind[_VALUES] + of_kind[_PHRASE]) * bool(question.wanted_kind and route.values),
         named_value=max(float(bool(named)), choices_named),
-        right_unit=float(any(fits)),
-        only_unit=float(any(fits) and all(map(unit_named, asking)) and not last.is_rate),
-        wrong_unit=float(bool(units) and not any(fits) and bool(last.unit or not last.is_numeric)),
+        right_unit=float(fits),
+        only_unit=float(fits and asked.unit_words.keys() >= set(asking) and not last.is_rate),
+        wrong_unit=float(bool(units) and not fits and bool(last.unit or not last.is_numeric)),
         wrong_kind=float(
             not last.is_numeric if needs_number else bool(question.wanted_kind) and last.is_numeric
         ),
         learnt_wording=0.0,
-        second_hop=float(len(hops) > 1),
+        second_hop=float(len(route.hops) > 1),
         backwards=0.0,
         foreign=0.0,
         bare_name=float(last.name == NAME and is_bare and not question.wants_number),
     )
 
 
-def _kind_likeness(
-    question: ParsedQuestion, hops: Sequence[Relation], values: np.ndarray | None, vectors: Vectors
-) -> float:
-    if not question.wanted_kind or values is None:
-        return 0.0
-    wanted = sum(vectors[kind] * (1 if kind == question.wanted_kind else -1) for kind in KINDS.values())
-    return float((values + vectors[_phrase(hops)]) @ wanted)
-
-
-def _matches(asking: Sequence[str], relation: Relation, vectors: Vectors) -> np.ndarray:
-    """[words]: each one's cosine with the relation's closest word, or with all of them together."""
-    if not asking:
-        return np.zeros(0)
-    own = np.stack([vectors[text] for text in (*relation.words, " ".join(relation.words))])
-    return (np.stack([vectors[word] for word in asking]) @ own.T).max(axis=1)
-
-
-def _units(question: ParsedQuestion, relation: Relation) -> list[str]:
-    """Those of its amounts, and those that stand alone, as in `how many metres`."""
-    of_amounts = [claim.amount.unit for claim in relation.claims_in(question)]
-    alone = [unit_named(word) for word in question.words if word not in AMBIGUOUS and word != "year"]
-    return [unit for unit in (*of_amounts, *alone) if unit]
+def _words_of(relation: Relation) -> tuple[str, ...]:
+    return *relation.words, " ".join(relation.words)
 
 
 def _phrase(hops: Sequence[Relation]) -> str:

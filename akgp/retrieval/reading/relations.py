@@ -1,7 +1,8 @@
 """A relation, and what its name and values say about it: whether it holds numbers, dates, flags or words."""
 
 import re
-from collections.abc import Callable
+from collections import defaultdict
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import ClassVar
@@ -73,6 +74,20 @@ class Relation:
     def value_keys(self) -> dict[str, str]:
         return {value: phrase_key(value) for value in self.worded_values}
 
+    @cached_property
+    def values_by_word(self) -> dict[str, list[str]]:
+        """The worded values that have each word in their key."""
+        found = defaultdict(list)
+        for value, key in self.value_keys.items():
+            for word in set(key.split()):
+                found[word].append(value)
+        return dict(found)
+
+    def sharing_words(self, said: Iterable[str]) -> list[str]:
+        """The worded values that have one of these words, in their order."""
+        found = {value for word in said for value in self.values_by_word.get(word, ())}
+        return [value for value in self.value_keys if value in found] if found else []
+
     def amount(self, value: str) -> Quantity | None:
         found = parse_quantity(value)
         return found and Quantity(found.value, found.unit or self.unit)
@@ -93,7 +108,7 @@ class Relation:
     def claims_in(self, question: ParsedQuestion) -> list[Claim]:
         """What the question says of amounts, less those that only repeat the name, as in `per 100 km`."""
         claims = list(question.claims)
-        for own, _, _ in find_quantities(self.name):
+        for own, _, _ in find_quantities(self.name) if claims else ():
             repeats = [claim for claim in claims if claim.amount.matches(own)]
             rates = [claim for claim in repeats if _IN_A_RATE.search(claim.before)]
             bare = [claim for claim in repeats if not claim.comparison]

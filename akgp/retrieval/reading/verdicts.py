@@ -3,23 +3,25 @@
 import math
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import takewhile
 
 from akgp.knowledge.fact import DESCRIBED_AS
 from akgp.phrases import phrase_key, words
 from akgp.retrieval.reading.comparisons import Claim
-from akgp.retrieval.reading.naming import is_spelt, proper_words
+from akgp.retrieval.reading.naming import is_spelt
 from akgp.retrieval.reading.question import FILLER, ParsedQuestion, parse_question
 from akgp.retrieval.reading.relations import FLAGS, Relation
 
 _LIST_SEPARATOR = re.compile(r"\s*[,;/&]\s*| and ")
+_parsed_heading = lru_cache(maxsize=1024)(parse_question)  # each is asked about for many entities
 
 
 def holds(
     question: ParsedQuestion, relation: Relation, named: Sequence[str], values: Sequence[str]
 ) -> bool | None:
     """`named` are the relation's values that the question names."""
-    heading = parse_question(" ".join([relation.name, *named]))
+    heading = _parsed_heading(" ".join([relation.name, *named]))
     is_denied = (
         question.negated != heading.negated if relation.is_flag else question.negated > heading.negated
     )
@@ -77,7 +79,7 @@ def _holds_of_words(
     if named:
         return not set(map(phrase_key, parts)).isdisjoint(map(phrase_key, named))
     own = {word for value in values for word in words(value)}
-    if not own.issuperset(word for word in proper_words(question) if word not in relation.words):
+    if not own.issuperset(word for word in question.proper_words if word not in relation.words):
         return False
     claimed = claimed_words(question, relation)
     if any(is_spelt(part, question) for part in parts) or (claimed and claimed <= own):

@@ -12,6 +12,8 @@ from akgp.retrieval.reading.question import parse_question
 from akgp.retrieval.reading.relation_scores import (
     NO_RELATION,
     RELATION_WEIGHTS,
+    EncodedQuestion,
+    EncodedRoute,
     question_texts,
     relation_signals,
     texts_of,
@@ -39,7 +41,11 @@ def test_most_wordings_find_their_relation_and_most_other_questions_find_none():
         }
         vectors = vectors_of(meant, relations)
         for question, name in meant.items():
-            signals = [relation_signals(question, [r], vectors, spelt_values(question, r)) for r in relations]
+            asked, routes = (
+                EncodedQuestion(question, vectors),
+                [EncodedRoute([r], vectors) for r in relations],
+            )
+            signals = [relation_signals(asked, r, spelt_values(question, r.last)) for r in routes]
             best = np.argmax([*np.array(signals) @ RELATION_WEIGHTS, NO_RELATION])
             found = [*(relation.name for relation in relations), "none"][best]
             (unanswerable if name == "none" else answerable).append(found == name)
@@ -51,4 +57,5 @@ def test_a_value_is_named_by_a_part_or_its_adjective_and_not_by_a_neighbour():
     texts = ["Is it at the Tate?", "Is it Peruvian?", "Is it from Australia?", "Is it from North Korea?"]
     questions = [parse_question(text) for text in texts]
     vectors = vectors_of(questions, [place])
-    assert [loosely_named(q, place, vectors) for q in questions] == [["Tate Modern"], ["Peru"], [], []]
+    named = [loosely_named(EncodedQuestion(q, vectors), EncodedRoute([place], vectors)) for q in questions]
+    assert named == [["Tate Modern"], ["Peru"], [], []]
