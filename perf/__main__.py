@@ -52,14 +52,9 @@ def main(
     for case in cases or CASES:
         with ProcessPoolExecutor(1, get_context("spawn")) as process:
             try:
-                measured = process.submit(rows_of, case, smoke).result()
+                rows += process.submit(rows_of, case, smoke, as_json).result()
             except AkgpError as error:
                 typer.echo(f"{case}: not measured. {error}", err=True)
-                continue
-        rows += measured
-        for row in measured:
-            peer = f", peer {row.peer:.3g} s, ratio {row.ratio:.2f}" if row.peer else ""
-            typer.echo(f"{row.case} ({row.size}): ours {row.ours:.3g} s{peer}. {row.note}", err=as_json)
     if as_json:
         print(json.dumps([{**asdict(row), "ratio": row.ratio} for row in rows], indent=2))
     raise typer.Exit(0 if rows else 1)

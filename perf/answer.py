@@ -9,11 +9,12 @@ from akgp.datasets.example import Part, Query
 from akgp.evaluation.scorers import scorer_of
 from perf.answering import LEAST_AGREEMENT, SMOLVLM, races
 from perf.inputs import real_dataset, sampled
+from perf.peers.process import peer_process
 from perf.shop import accuracy
 from perf.timing import Row
 
 SMALL, LARGE = 8, 128  # questions
-PEER_BATCHES = (4, 8, 16)
+PEER_BATCHES = (2, 4, 8, 16)
 
 
 def measure(smoke: bool) -> list[Row]:
@@ -24,7 +25,9 @@ def measure(smoke: bool) -> list[Row]:
         for example in test:
             (file := Path(folder, example.pictures[0])).write_bytes(dataset.picture_bytes(file.name))
             queries.append(Query((str(file),), example.text))
-        for race in races(SMOLVLM, queries, counts, (2,) if smoke else PEER_BATCHES):
+        with peer_process() as process:
+            raced = races(SMOLVLM, queries, counts, (2,) if smoke else PEER_BATCHES, process)
+        for race in raced:
             examples = test[: len(race.our_answers)]
             ours, peer = (accuracy(examples, said, scorer) for said in (race.our_answers, race.peer_answers))
             note = f"accuracy {ours:.1f}, peer's {peer:.1f}; {race.agreement():.0%} equal answers"

@@ -17,7 +17,7 @@ from akgp.encoders.config import FeatureConfig
 from akgp.pictures.opening import open_picture
 from perf.inputs import cold_cache
 from perf.peers.generation import Prompt, generate, load_and_generate
-from perf.peers.process import peer_process
+from perf.peers.process import PeerProcess
 from perf.timing import Row, timed
 
 SMOLVLM = "HuggingFaceTB/SmolVLM-500M-Instruct"
@@ -36,17 +36,18 @@ class Race:
         return fmean(ours.split()[:words] == theirs.split()[:words] for ours, theirs in pairs)
 
 
-def races(model: str, queries: Sequence[Query], counts: Sequence[int], sizes: Sequence[int]) -> list[Race]:
+def races(
+    model: str, queries: Sequence[Query], counts: Sequence[int], sizes: Sequence[int], process: PeerProcess
+) -> list[Race]:
     """One for each count, of the first so many queries. Their pictures are named by their paths."""
     config = FeatureConfig(backbone=model)
     frozen = local_backbone(config)
     prompts = [Prompt(Path(q.pictures[0]), instructed(q, Task.ANSWER, ()).text) for q in queries]
     _ours(config, queries[:1])  # imports
     own = [timed(partial(_ours, config, queries[:count])) for count in counts]
-    with peer_process() as process:
-        folder = frozen.pretrained.folder
-        size = process.best_size(partial(generate, folder), prompts[: max(sizes)], sizes)
-        theirs = [process.timed(load_and_generate, folder, prompts[:count], size) for count in counts]
+    folder = frozen.pretrained.folder
+    size = process.best_size(partial(generate, folder), prompts[: max(sizes)], sizes)
+    theirs = [process.timed(load_and_generate, folder, prompts[:count], size) for count in counts]
     note = (
         f"ours {frozen.tag.split()[-1]}; peer {frozen.runtime.tag}, "
         f"batches of {size} (best of {', '.join(map(str, sizes))}); loading included"

@@ -1,8 +1,8 @@
 """Pictures and entity names through the frozen encoders, beside transformers, ONNX Runtime and OpenVINO.
 
 Every model is loaded, and exported where need be, before the clock starts. Each side decodes or tokenises
-its inputs. Ours also pools regions, and writes to a cold cache. A peer whose vectors stray from those of
-transformers is no rival, so its time is given without a ratio.
+its inputs. Ours also pools regions, and writes to a cold cache, as it does when it indexes a graph. A peer
+whose vectors stray from those of transformers is no rival, so its time is given without a ratio.
 """
 
 import gzip
@@ -20,10 +20,12 @@ from akgp.encoders.config import FeatureConfig
 from akgp.encoders.pictures import PictureEncoder
 from akgp.encoders.texts import TextEncoder
 from akgp.pictures.opening import open_picture
+from akgp.retrieval.stored.blocks import Blocks
+from akgp.retrieval.stored.texts import text_array
 from perf.inputs import cold_cache, real_data, sampled
 from perf.peers.encoders import Encoder, Engine
 from perf.peers.loading import RUNTIME
-from perf.peers.process import peer_process
+from perf.peers.process import PeerProcess, peer_process
 from perf.timing import Row, timed
 
 LEAST_COSINE = 0.98
@@ -50,15 +52,16 @@ class Work:
 
 def measure(smoke: bool) -> list[Row]:
     photos, names, engines = sorted(real_data("grocery/photos").iterdir()), _names(), get_args(Engine)
-    if smoke:
-        return compare("encode", FeatureConfig(), Work(photos, [2], [2]), Work(names, [64], [16]), engines)
     pictures = Work(photos, [PICTURES[0], sampled(PICTURES[1])], [1, 4, 8])
     texts = Work(names, [NAMES[0], sampled(NAMES[1])], [32, 128, 512])
-    return compare("encode", FeatureConfig(), pictures, texts, engines)
+    if smoke:
+        pictures, texts = Work(photos, [2], [2]), Work(names, [64], [16])
+    with peer_process() as process:
+        return compare(FeatureConfig(), pictures, texts, engines, process)
 
 
 def compare(
-    case: str, config: FeatureConfig, pictures: Work, names: Work, engines: Sequence[Engine]
+    config: FeatureConfig, pictures: Work, names: Work, engines: Sequence[Engine], process: PeerProcess
 ) -> list[Row]:
     """`engines` starts with transformers."""
     with cold_cache():
@@ -72,25 +75,33 @@ def compare(
             vision.fill_pictures(keys, lambda key: open_picture(Path(key)), crops=False)
             return vision.pictures(keys, crops=False)[:, 0]
 
+        def name_vectors(texts: Sequence[str]) -> np.ndarray:
+            return np.concatenate(list(Blocks(text, text_array(texts))))
+
         tower = Encoder("pictures", vision.pretrained.folder)
         bert = Encoder("sentences", text.pretrained.folder)
         return [
-            *_rows(case, "pictures", pictures, picture_vectors, [replace(tower, engine=e) for e in engines]),
-            *_rows(case, "names", names, text.sentences, [replace(bert, engine=e) for e in engines]),
+            *_rows(
+                process, "pictures", pictures, picture_vectors, [replace(tower, engine=e) for e in engines]
+            ),
+            *_rows(process, "names", names, name_vectors, [replace(bert, engine=e) for e in engines]),
         ]
 
 
 def _rows(
-    case: str, unit: str, work: Work, ours: Callable[[Sequence[Any]], np.ndarray], peers: Sequence[Encoder]
+    process: PeerProcess,
+    unit: str,
+    work: Work,
+    ours: Callable[[Sequence[Any]], np.ndarray],
+    peers: Sequence[Encoder],
 ) -> list[Row]:
     ours(work.probe)
     own = [timed(partial(ours, items)) for items in work.rounds]
-    with peer_process() as process:
-        sizes = [process.best_size(peer, work.probe, work.batch_sizes) for peer in peers]
-        rounds = [
-            [process.timed(peer, items, size) for peer, size in zip(peers, sizes, strict=True)]
-            for items in work.rounds
-        ]
+    sizes = [process.best_size(peer, work.probe, work.batch_sizes) for peer in peers]
+    rounds = [
+        [process.timed(peer, items, size) for peer, size in zip(peers, sizes, strict=True)]
+        for items in work.rounds
+    ]
     rows = []
     for (seconds, vectors), theirs in zip(own, rounds, strict=True):
         reference = theirs[0][1]
@@ -102,7 +113,9 @@ def _rows(
                 f"cosine to transformers ({RUNTIME.tag}): ours {our_cosine:.4f}, peer's {cosine:.4f}; "
                 f"batches of {size} (best of {', '.join(map(str, work.batch_sizes))})"
             )
-            row = Row(case, f"{len(vectors):,} {unit}, beside {peer.engine}", seconds, their_seconds, note)
+            row = Row(
+                "encode", f"{len(vectors):,} {unit}, beside {peer.engine}", seconds, their_seconds, note
+            )
             no_rival = replace(row, peer=None, note=f"no rival, though it took {their_seconds:.3g} s; {note}")
             rows.append(row if cosine >= LEAST_COSINE else no_rival)
     return rows

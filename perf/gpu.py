@@ -5,9 +5,12 @@ by itself, so both sides write the same number of tokens. Each question has a ma
 COCO's usual size. `--smoke` uses tiny models, and needs no GPU.
 """
 
+import gc
 import tempfile
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from importlib import import_module
 from pathlib import Path
 from random import Random
 
@@ -15,6 +18,7 @@ import numpy as np
 import torch
 from PIL import Image
 
+from akgp.cli import YOUNG_OBJECTS
 from akgp.datasets.dataset import write_dataset
 from akgp.datasets.example import Example, Part, Query, Task
 from akgp.datasets.splits import with_validation
@@ -29,6 +33,7 @@ from akgp.systems.settings import Settings
 from perf.answering import LEAST_AGREEMENT, races
 from perf.encode import Work, compare
 from perf.inputs import cold_cache, sampled
+from perf.peers.process import PeerProcess, peer_process
 from perf.random_models import MINILM, SIGLIP, TEXT, VISION, save_encoders, save_smolvlm
 from perf.timing import Row, timed
 
@@ -41,29 +46,30 @@ TINY = {"hidden_size": 64, "intermediate_size": 64, "num_hidden_layers": 1, "num
 TINY_VISION = {**TINY, "image_size": 64, "patch_size": 16}
 
 
-def measure(smoke: bool) -> list[Row]:
+def measure(smoke: bool) -> Iterator[Row]:
     if not (smoke or torch.cuda.is_available()):
         raise UnavailableError("This machine has no GPU.")
-    with tempfile.TemporaryDirectory() as name:
+    with tempfile.TemporaryDirectory() as name, peer_process() as process:
+        process.start_importing("perf.peers.generation")
         folder, words = Path(name), WORDS[: 200 if smoke else ENCODER_WORDS]
         count, entities = (40, 300) if smoke else (sampled(QUESTIONS), sampled(ENTITIES))
         queries, names = _queries(folder, words, count), _phrases(words, entities)
         config = save_encoders(folder, words, *((TINY_VISION, TINY) if smoke else (SIGLIP, MINILM)))
         save_smolvlm(folder / "smolvlm", *((words, TINY_VISION, TINY) if smoke else (WORDS, VISION, TEXT)))
         files = [Path(query.pictures[0]) for query in queries]
-        pictures = Work(files, [count // 10, count // 2], [4] if smoke else [64, 256])
+        pictures = Work(files, [count // 10, count // 2], [4] if smoke else [32, 64, 256])
         texts = Work(names, [entities // 100, entities // 2], [16] if smoke else [512, 2048, 8192])
-        return [
-            *compare("gpu", config, pictures, texts, ["transformers"]),
-            *_answers(folder / "smolvlm", queries, [4] if smoke else [64, 128, 256]),
-            _whole_run(folder, config, queries, names),
-        ]
+        yield from (
+            replace(row, case="gpu") for row in compare(config, pictures, texts, ["transformers"], process)
+        )
+        yield _whole_run(folder, config, queries, names)
+        yield from _answers(folder / "smolvlm", queries, [4] if smoke else [64, 128, 256], process)
 
 
-def _answers(model: Path, queries: list[Query], batch_sizes: list[int]) -> list[Row]:
+def _answers(model: Path, queries: list[Query], batch_sizes: list[int], process: PeerProcess) -> list[Row]:
     """Random weights leave near ties, which rounding breaks either way, so only first words are compared."""
     rows = []
-    for race in races(str(model), queries, [len(queries) // 8, len(queries) // 2], batch_sizes):
+    for race in races(str(model), queries, [len(queries) // 8, len(queries) // 2], batch_sizes, process):
         agreement = race.agreement(words=1)
         rows.append(replace(race.row, case="gpu", note=f"{agreement:.0%} equal first words; {race.row.note}"))
         if agreement < LEAST_AGREEMENT:
@@ -95,6 +101,8 @@ def _whole_run(folder: Path, config: FeatureConfig, queries: list[Query], names:
     )
     snapshot = snapshot_from_facts(facts, folder / "snapshot")
     spec = RunSpec(dataset.folder, snapshot.folder, "made-up", "full", 0, Settings(features=config))
+    import_module("akgp.systems.trained")
+    gc.set_threshold(YOUNG_OBJECTS)  # as the command line does
     with cold_cache():
         seconds, _ = timed(lambda: execute(spec, RunStore(folder / "runs")))
     size = f"a whole run: {len(queries):,} questions, {len(names):,} entities, {len(facts):,} facts"

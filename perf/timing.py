@@ -23,10 +23,19 @@ class Row:
     def ratio(self) -> float | None:
         return None if self.peer is None else self.peer / self.ours
 
+    def __str__(self) -> str:
+        peer = f", peer {self.peer:.3g} s, ratio {self.ratio:.2f}" if self.peer else ""
+        return f"{self.case} ({self.size}): ours {self.ours:.3g} s{peer}. {self.note}"
 
-def rows_of(case: str, smoke: bool) -> list[Row]:
+
+def rows_of(case: str, smoke: bool, as_json: bool = False) -> list[Row]:
+    """Each is printed when it is ready, so a long case that fails late has not run in vain."""
+    rows, out = [], sys.stderr if as_json else sys.stdout
     with redirect_stdout(sys.stderr):  # what a case prints would spoil `--json`
-        return importlib.import_module(f"perf.{case}").measure(smoke)
+        for row in importlib.import_module(f"perf.{case}").measure(smoke):
+            print(row, file=out, flush=True)
+            rows.append(row)
+    return rows
 
 
 def timed(work: Callable[[], T], repeats: int = 1) -> tuple[float, T]:

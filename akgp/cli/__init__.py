@@ -26,6 +26,8 @@ from akgp.cli.graph import graph
 from akgp.errors import AkgpError, UnavailableError
 from akgp.full_disk import full_disk_explained
 
+YOUNG_OBJECTS = 200_000  # between collections: imports make many objects and little garbage
+
 cli = typer.Typer(
     help="Find out whether a knowledge graph makes your vision-language model better.",
     no_args_is_help=True,
@@ -66,7 +68,7 @@ cli.add_typer(studies.invite, name="invite")
 
 def main() -> None:
     """A passing fault has its own exit status, so that a scheduler knows to try again."""
-    gc.set_threshold(200_000)  # imports make many objects and little garbage
+    gc.set_threshold(YOUNG_OBJECTS)
     atexit.register(gc.freeze)  # and collecting them at exit frees nothing that the exit would not
     sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
     warnings.filterwarnings("ignore", "`torch.jit.script` is deprecated")  # importing PyG calls it

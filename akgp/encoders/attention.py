@@ -1,4 +1,4 @@
-"""Attention among a picture's patches, where every one sees every other."""
+"""Attention among a picture's patches or a text's tokens, where every one sees every other."""
 
 import math
 
@@ -8,11 +8,15 @@ from torch.nn import functional
 
 SCORES_AT_ONCE = 1 << 20  # more would leave the processor's cache
 SAFE_SUMS = (2.0**-100, 2.0**100)  # well within what bf16 holds
+QUESTION_TOKENS = range(7, 48)  # such texts come a few of a length, too few to repay building a bf16 kernel
 
 
 def attend(queries: Tensor, keys: Tensor, values: Tensor, scale: float) -> Tensor:
     """From [rows, heads, tokens, size] to [rows, tokens, heads, size]."""
-    if not (queries.is_cpu and queries.dtype == torch.bfloat16):
+    in_bf16_on_cpu = queries.is_cpu and queries.dtype == torch.bfloat16
+    if in_bf16_on_cpu and keys.shape[2] in QUESTION_TOKENS:
+        return attend(queries.float(), keys.float(), values.float(), scale).to(queries.dtype)
+    if not in_bf16_on_cpu:
         return functional.scaled_dot_product_attention(queries, keys, values, scale=scale).transpose(1, 2)
     # On a processor the fused kernel gains nothing from bf16, and takes three times as long as this.
     heads = max(1, SCORES_AT_ONCE // keys.shape[2] ** 2)

@@ -1,18 +1,21 @@
 """The commonest kind of sentence encoder, a BERT whose tokens are averaged, run without transformers."""
 
-from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import accumulate, chain
+from typing import NamedTuple
 
 import numpy as np
 import torch
 from tokenizers import Tokenizer, normalizers
 from torch import Tensor
 
-from akgp.encoders.checked import incomplete
+from akgp.encoders.attention import attend
+from akgp.encoders.checked import load_tokenizer
 from akgp.encoders.hub import MODULES, Pretrained
-from akgp.encoders.layers import Attention, FeedForward, Weights
+from akgp.encoders.layers import FeedForward, Weights, by_head
 from akgp.encoders.parallel import across_cores
 
+SHAPES = 32  # sizes that a batch may have, since each new one costs the choice of a kernel
 _PLAIN_STEPS = (["Transformer", "Pooling"], ["Transformer", "Pooling", "Normalize"])
 
 
@@ -47,17 +50,30 @@ def _averages_tokens(pretrained: Pretrained) -> bool:
     return modes in ({"pooling_mode_mean_tokens": True}, {"pooling_mode": "mean"})
 
 
+class Group(NamedTuple):
+    """Texts of equally many tokens."""
+
+    rows: np.ndarray  # their places among all texts
+    ids: np.ndarray  # [texts, tokens]
+
+
 class Layer:
+    """It reads the tokens of several groups end to end, so that only attention runs once for each group."""
+
     def __init__(self, weights: Weights, name: str, heads: int, epsilon: float) -> None:
-        query, key, value = (weights.linear(f"{name}.attention.self.{p}") for p in ("query", "key", "value"))
-        self.attend = Attention(query, key, value, weights.linear(f"{name}.attention.output.dense"), heads)
+        self.project = weights.linear(*(f"{name}.attention.self.{p}" for p in ("query", "key", "value")))
+        self.output, self.heads = weights.linear(f"{name}.attention.output.dense"), heads
         widen, narrow = weights.linear(f"{name}.intermediate.dense"), weights.linear(f"{name}.output.dense")
         self.feed = FeedForward(widen, narrow, gelu="none")
         self.first_norm = weights.norm(f"{name}.attention.output.LayerNorm", epsilon)
         self.second_norm = weights.norm(f"{name}.output.LayerNorm", epsilon)
 
-    def __call__(self, states: Tensor) -> Tensor:
-        states = self.first_norm(self.attend(states).add_(states))
+    def __call__(self, states: Tensor, groups: Sequence[Group]) -> Tensor:
+        mixed = torch.zeros_like(states)
+        for projected, own in zip(_of(groups, self.project(states)), _of(groups, mixed), strict=True):
+            queries, keys, values = by_head(projected, self.heads)
+            own.unflatten(2, (self.heads, -1)).copy_(attend(queries, keys, values, keys.shape[-1] ** -0.5))
+        states = self.first_norm(self.output(mixed).add_(states))
         return self.second_norm(self.feed(states).add_(states))
 
 
@@ -75,35 +91,52 @@ class Bert:
     def encode(
         self, texts: list[str], kept_tokens: int, batch_tokens: int
     ) -> Iterator[tuple[list[int], Tensor]]:
+        def vectors(groups: list[Group]) -> list[tuple[list[int], Tensor]]:
+            states = self._states(groups, batch_tokens // SHAPES)
+            return [
+                (group.rows.tolist(), torch.cat([own.mean(dim=1, keepdim=True), own[:, :kept_tokens]], dim=1))
+                for group, own in zip(groups, _of(groups, states), strict=True)
+            ]
+
         ids = [encoding.ids for encoding in self._tokenizer.encode_batch_fast(texts)]
-        by_length = defaultdict(list)
-        for row, own in enumerate(ids):
-            by_length[len(own)].append(row)
-        batches = [
-            alike[start : start + batch_tokens // length]
-            for length, alike in by_length.items()
-            for start in range(0, len(alike), batch_tokens // length)
-        ]
+        return chain.from_iterable(across_cores(vectors, _batches(ids, batch_tokens), self._words.device))
 
-        def vectors(rows: list[int]) -> tuple[list[int], Tensor]:
-            states = self._states(torch.from_numpy(np.array([ids[row] for row in rows])))
-            return rows, torch.cat([states.mean(dim=1, keepdim=True), states[:, :kept_tokens]], dim=1)
-
-        return across_cores(vectors, batches, self._words.device)
-
-    def _states(self, ids: Tensor) -> Tensor:
-        states = self._norm(self._words[ids.to(self._words.device)].add_(self._positions[: ids.shape[1]]))
+    def _states(self, groups: Sequence[Group], step: int) -> Tensor:
+        """[tokens, size], padded to a multiple of `step`."""
+        stacked = np.hstack([[g.ids.ravel(), np.indices(g.ids.shape)[1].ravel()] for g in groups])
+        padded = np.pad(stacked, [(0, 0), (0, -stacked.shape[1] % step)])
+        ids, places = torch.from_numpy(padded).to(self._words.device)
+        states = self._norm(self._words.index_select(0, ids).add_(self._positions.index_select(0, places)))
         for layer in self._layers:
-            states = layer(states)
+            states = layer(states, groups)
         return states.float()
+
+
+def _batches(ids: list[list[int]], most_tokens: int) -> list[list[Group]]:
+    lengths = np.fromiter(map(len, ids), np.int64, len(ids))
+    tokens, starts = np.fromiter(chain.from_iterable(ids), np.int64), lengths.cumsum() - lengths
+    batches: list[list[Group]] = []
+    room = 0
+    for length in np.unique(lengths).tolist():
+        alike, most = np.flatnonzero(lengths == length), most_tokens // length
+        for rows in np.split(alike, range(most, len(alike), most)):
+            if len(rows) * length > room:
+                batches.append([])
+                room = most_tokens
+            batches[-1].append(Group(rows, tokens[starts[rows, None] + np.arange(length)]))
+            room -= len(rows) * length
+    return batches
+
+
+def _of(groups: Sequence[Group], states: Tensor) -> Iterator[Tensor]:
+    """Each group's part of [tokens, size], as [texts, tokens, size]."""
+    for group, end in zip(groups, accumulate(group.ids.size for group in groups), strict=True):
+        yield states[end - group.ids.size : end].unflatten(0, group.ids.shape)
 
 
 def _tokenizer(pretrained: Pretrained, most_tokens: int) -> Tokenizer:
     """As transformers builds it, where tokenizer_config.json overrides tokenizer.json."""
-    try:
-        tokenizer = Tokenizer.from_file(str(pretrained.folder / "tokenizer.json"))
-    except Exception as error:  # the library raises nothing narrower
-        raise incomplete(pretrained, f"has a damaged tokenizer.json ({error})") from error
+    tokenizer = load_tokenizer(pretrained)
     settings = pretrained.settings("tokenizer_config.json")
     tokenizer.normalizer = normalizers.BertNormalizer(
         handle_chinese_chars=settings.get("tokenize_chinese_chars", True),

@@ -39,5 +39,14 @@ class FrozenModel:
 
 def as_values(vectors: torch.Tensor) -> list[bytes]:
     """Each row as a cache value: unit length along the last axis, in half precision."""
-    unit = torch.nn.functional.normalize(vectors.float(), dim=-1)
-    return [row.tobytes() for row in unit.half().cpu().numpy()]
+    return rows_as_bytes(torch.nn.functional.normalize(vectors.float(), dim=-1).half())
+
+
+def stacked(rows: Iterable[bytes], dtype: torch.dtype) -> torch.Tensor:
+    """End to end. Stacking arrays would wait for Python's interpreter lock after each one."""
+    return torch.frombuffer(bytearray().join(rows), dtype=dtype)
+
+
+def rows_as_bytes(values: torch.Tensor) -> list[bytes]:
+    rows = values.flatten(1).contiguous().cpu().view(torch.uint8).numpy()
+    return rows.view(f"V{rows.shape[1]}")[:, 0].tolist()

@@ -32,13 +32,22 @@ class Weights:
         self._files = {name: file for file in files for name in file.keys()}  # noqa: SIM118 - not a dict
 
     def __getitem__(self, name: str) -> Tensor:
-        if name not in self._files:
-            raise incomplete(self._pretrained, f"lacks some of its weights, such as {name}")
-        return self._files[name].get_tensor(name).to(self.runtime.frozen_device, self.runtime.dtype)
+        return self._ready(self._stored(name))
 
-    def linear(self, name: str, exact: bool = False) -> Step:
-        """In 8 bits where the model runs so, unless `exact`."""
-        weight, bias = self[f"{name}.weight"], self[f"{name}.bias"]
+    def embedding(self, name: str) -> Step:
+        """Takes ids on the CPU. Only their rows are read, since a table may be half of its model."""
+        table = self._stored(f"{name}.weight")
+
+        def rows_of(ids: Tensor) -> Tensor:
+            distinct, places = ids.unique(return_inverse=True)
+            rows = self._ready(table.index_select(0, distinct))
+            return functional.embedding(places.to(rows.device), rows)
+
+        return rows_of
+
+    def linear(self, *names: str, exact: bool = False) -> Step:
+        """The outputs of these layers, side by side. In 8 bits where the model runs so, unless `exact`."""
+        weight, bias = (torch.cat([self[f"{name}.{part}"] for name in names]) for part in ("weight", "bias"))
         if self._rounding and not exact and weight.shape[1] % BLOCK == 0:
             return Int8Linear(weight, bias, self._rounding).forward
         return partial(functional.linear, weight=weight, bias=bias)
@@ -49,27 +58,18 @@ class Weights:
             functional.layer_norm, normalized_shape=weight.shape, weight=weight, bias=bias, eps=epsilon
         )
 
+    def _stored(self, name: str) -> Tensor:
+        if name not in self._files:
+            raise incomplete(self._pretrained, f"lacks some of its weights, such as {name}")
+        return self._files[name].get_tensor(name)
 
-@dataclass(frozen=True)
-class Attention:
-    """Every token of [texts or pictures, tokens, size] sees every other of its row."""
+    def _ready(self, tensor: Tensor) -> Tensor:
+        return tensor.to(self.runtime.frozen_device).to(self.runtime.dtype)
 
-    query: Step
-    key: Step
-    value: Step
-    output: Step
-    heads: int
 
-    def __call__(self, states: Tensor) -> Tensor:
-        queries, keys, values = (
-            project(states).unflatten(2, (self.heads, -1)).transpose(1, 2)
-            for project in (self.query, self.key, self.value)
-        )
-        if states.is_cpu and states.dtype == torch.bfloat16:  # the fused kernel gains nothing from bf16 here
-            mixed = (queries @ keys.mT * keys.shape[-1] ** -0.5).softmax(dim=-1) @ values
-        else:
-            mixed = functional.scaled_dot_product_attention(queries, keys, values)
-        return self.output(mixed.transpose(1, 2).flatten(2))
+def by_head(projected: Tensor, heads: int) -> tuple[Tensor, ...]:
+    """From [rows, tokens, 3 * size] to queries, keys and values, each [rows, heads, tokens, size / heads]."""
+    return projected.unflatten(2, (3, heads, -1)).permute(2, 0, 3, 1, 4).unbind()
 
 
 @dataclass(frozen=True)

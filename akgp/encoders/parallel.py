@@ -14,6 +14,7 @@ import torch
 from akgp.grouping import chunked
 
 MOST_WORKERS = 8  # more would queue for Python's interpreter lock
+MOST_DECODERS = 14  # threads that feed a GPU, which hold that lock for less of their time
 STARTED_PER_WORKER = 2
 
 Item = TypeVar("Item")
@@ -52,7 +53,7 @@ def in_batches_ahead(
             across_cores(lambda batch: list(compute(list(map(prepare, batch)))), batches, device)
         )
         return
-    with ThreadPoolExecutor() as threads:
+    with ThreadPoolExecutor(min(os.cpu_count() or 1, MOST_DECODERS)) as threads:
         started = (threads.map(prepare, batch) for batch in batches)
         for current, _next in pairwise(chain(started, [()])):  # asking for the next one starts it
             yield from compute(list(current))

@@ -3,26 +3,28 @@
 from collections.abc import Iterator, Sequence
 from functools import cache, cached_property, partial
 from itertools import product
-from typing import Any
 
 import numpy as np
 import torch
 from PIL.Image import Image
 
-from akgp.encoders.checked import incomplete, load_errors_explained, load_part, with_vocabulary
+from akgp.encoders.checked import incomplete, load_errors_explained
 from akgp.encoders.config import FeatureConfig, Precision
-from akgp.encoders.frozen import FrozenModel, as_values
+from akgp.encoders.frozen import FrozenModel, as_values, stacked
 from akgp.encoders.layers import Weights
 from akgp.encoders.parallel import across_cores, in_batches_ahead
 from akgp.encoders.siglip import ACTIVATIONS, Preprocessing, TextTower, TowerConfig, VisionTower
+from akgp.encoders.siglip_tokens import Tokenize, padding_tokenizer
 from akgp.errors import InputError
 from akgp.pictures.opening import OpenPicture
 
 GRID = 3  # regions along each side
 CROP = 0.6  # a corner crop's share of each side
-PICTURES_AT_ONCE = {"cpu": 1, "mps": 16, "cuda": 64}
+PICTURES_AT_ONCE = {"cpu": 1, "mps": 16, "cuda": 128}
 PHRASES_AT_ONCE = {"cpu": 8, "mps": 128, "cuda": 512}
-_CODE = ("encoders/pictures.py", "encoders/siglip.py", "encoders/layers.py", "encoders/attention.py")
+_CODE = tuple(
+    f"encoders/{part}.py" for part in ("pictures", "siglip", "siglip_tokens", "layers", "attention")
+)
 
 
 class PictureEncoder(FrozenModel):
@@ -64,26 +66,24 @@ class PictureEncoder(FrozenModel):
         device = self.runtime.frozen_device
         side, resample = self._config("vision").image_size, self._vision.preprocessing.resample
 
-        def pixels(name: str) -> np.ndarray:
+        def pixels(name: str) -> bytes:
             image = picture(name)
             views = _corners(image) if crops else [image]
-            return np.stack([np.asarray(view.resize((side, side), resample)) for view in views])
+            return b"".join(view.resize((side, side), resample).tobytes() for view in views)
 
-        pool = partial(self._pool, regions=not crops)
+        pool = partial(self._pool, side=side, regions=not crops)
         return in_batches_ahead(pixels, pool, names, PICTURES_AT_ONCE[device.type], device)
 
     def encode_phrases(self, texts: list[str]) -> Iterator[bytes]:
         """SigLIP was trained on lower-case text padded to full length, and fails on anything else."""
-        device, tower, lowered = self.runtime.frozen_device, self._text, [text.lower() for text in texts]
-        ids = self._tokenizer(
-            lowered, padding="max_length", truncation=True, max_length=tower.length
-        ).input_ids
-        for vectors in across_cores(tower, torch.tensor(ids).split(PHRASES_AT_ONCE[device.type]), device):
+        device, ids = self.runtime.frozen_device, self._tokenize([text.lower() for text in texts])
+        batches = torch.from_numpy(np.array(ids)).split(PHRASES_AT_ONCE[device.type])
+        for vectors in across_cores(self._text, batches, device):
             yield from as_values(vectors)
 
-    def _pool(self, pixels: list[np.ndarray], regions: bool) -> list[bytes]:
-        """pixels: for each picture, [crops, height, width, 3] in bytes."""
-        patches = self._vision.patches(torch.from_numpy(np.concatenate(pixels)))
+    def _pool(self, pixels: list[bytes], side: int, regions: bool) -> list[bytes]:
+        """pixels: for each picture, [crops, side, side, 3]."""
+        patches = self._vision.patches(stacked(pixels, torch.uint8).view(-1, side, side, 3))
         hidden = _region_masks(patches.shape[1])[: None if regions else 1].to(patches.device)
         return as_values(self._vision.pool(patches, hidden).reshape(len(pixels), -1, patches.shape[-1]))
 
@@ -103,8 +103,8 @@ class PictureEncoder(FrozenModel):
             return TextTower(self._weights(), self._config("text"))
 
     @cached_property
-    def _tokenizer(self) -> Any:
-        return with_vocabulary(self.pretrained, load_part(self.pretrained, "AutoTokenizer"))
+    def _tokenize(self) -> Tokenize:
+        return padding_tokenizer(self.pretrained, self._text.length)
 
     def _weights(self) -> Weights:
         return Weights(self.pretrained, self.runtime, self.int8)

@@ -26,7 +26,7 @@ class Runtime:
         half = precision == "bf16" or (precision == "auto" and native)
         if on_gpu:  # or sums over a graph's edges would differ from run to run
             os.environ.setdefault("CUBLAS_WORKSPACE_CONFIG", ":4096:8")
-            torch.use_deterministic_algorithms(True)
+            torch.set_deterministic_debug_mode("error")  # its other name imports the compiler
             torch.utils.deterministic.fill_uninitialized_memory = False  # type: ignore[attr-defined]
         device = torch.device("cuda" if on_gpu else "cpu")
         # Apple's GPU has no float64, and its sums over a graph's edges are not repeatable.

@@ -7,7 +7,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from akgp.encoders.attention import attend
-from akgp.encoders.layers import FeedForward, Weights
+from akgp.encoders.layers import FeedForward, Weights, by_head
 
 ACTIVATIONS = {"gelu_pytorch_tanh": "tanh", "gelu": "none"}  # config.json's names, and torch's
 
@@ -33,7 +33,7 @@ class Preprocessing(BaseModel):
 
 class Layer:
     def __init__(self, weights: Weights, name: str, config: TowerConfig) -> None:
-        self.projections = [weights.linear(f"{name}.self_attn.{part}_proj") for part in "qkv"]
+        self.project = weights.linear(*(f"{name}.self_attn.{part}_proj" for part in "qkv"))
         self.output, self.heads = weights.linear(f"{name}.self_attn.out_proj"), config.num_attention_heads
         # The exact function is five times as fast, and nearer to the approximation than one step of 8 bits.
         gelu = "none" if weights.runtime.int8 else ACTIVATIONS[config.hidden_act]
@@ -42,10 +42,7 @@ class Layer:
         self.second_norm = weights.norm(f"{name}.layer_norm2", config.layer_norm_eps)
 
     def __call__(self, states: Tensor) -> Tensor:
-        normed = self.first_norm(states)
-        queries, keys, values = (
-            project(normed).unflatten(2, (self.heads, -1)).transpose(1, 2) for project in self.projections
-        )
+        queries, keys, values = by_head(self.project(self.first_norm(states)), self.heads)
         mixed = attend(queries, keys, values, scale=keys.shape[-1] ** -0.5)
         states = self.output(mixed.flatten(2)).add_(states)
         return self.feed(self.second_norm(states)).add_(states)
@@ -118,11 +115,11 @@ class VisionTower:
 
 class TextTower:
     def __init__(self, weights: Weights, config: TowerConfig) -> None:
-        self._tokens = weights["text_model.embeddings.token_embedding.weight"]
+        self._tokens = weights.embedding("text_model.embeddings.token_embedding")
         self._encoder = Encoder(weights, "text_model", "final_layer_norm", config)
         self._head = weights.linear("text_model.head", exact=True)
         self.length = len(self._encoder.positions)
 
     def __call__(self, ids: Tensor) -> Tensor:
         """From [texts, length] to [texts, size]. The last token stands for its text."""
-        return self._head(self._encoder(self._tokens[ids.to(self._tokens.device)])[:, -1])
+        return self._head(self._encoder(self._tokens(ids))[:, -1])

@@ -14,13 +14,14 @@ from akgp.encoders.config import FeatureConfig, Precision
 from akgp.encoders.frozen import FrozenModel, as_values
 from akgp.encoders.layers import Weights
 from akgp.encoders.sentence_model import SentenceModel
+from akgp.grouping import chunked
 
 MAX_TOKENS = 256  # longer text is cut
 KEPT_TOKENS = 32  # token vectors stored for the fusion, after the sentence's own
 WINDOW = 16384  # texts sorted by length at a time
-TOKENISED_AT_ONCE = 4096
+TOKENISED_AT_ONCE = {"cpu": 4096, "mps": 4096, "cuda": WINDOW}
 BATCH_TOKENS = {"cpu": 1024, "mps": 8192, "cuda": 65536}
-_CODE = ("encoders/texts.py", "encoders/bert.py", "encoders/layers.py", "encoders/sentence_model.py")
+_CODE = tuple(f"encoders/{part}.py" for part in ("texts", "bert", "layers", "attention", "sentence_model"))
 
 
 class TextModel(Protocol):
@@ -75,18 +76,17 @@ class TextEncoder(FrozenModel):
         return SentenceModel(self.pretrained, self.runtime, MAX_TOKENS)
 
     def encode(self, texts: list[str], kept_tokens: int) -> Iterator[bytes]:
-        batch_tokens = BATCH_TOKENS[self.runtime.frozen_device.type]
-        for start in range(0, len(texts), WINDOW):
-            window = texts[start : start + WINDOW]
-            order = np.argsort([len(text) for text in window], kind="stable")
-            values: dict[int, bytes] = {}
-            for at in range(0, len(order), TOKENISED_AT_ONCE):
-                places = order[at : at + TOKENISED_AT_ONCE]
-                for rows, vectors in self._model.encode(
-                    [window[p] for p in places], kept_tokens, batch_tokens
-                ):
-                    values.update(zip(places[rows].tolist(), as_values(vectors), strict=True))
-            yield from (values[place] for place in range(len(window)))
+        """Each text's value in its cache. Hold `lock` while reading them."""
+        device = self.runtime.frozen_device.type
+        for window in chunked(texts, WINDOW):
+            order = np.argsort(list(map(len, window)), kind="stable").tolist()
+            values = [b""] * len(window)
+            for places in chunked(order, TOKENISED_AT_ONCE[device]):
+                alike = [window[place] for place in places]
+                for rows, vectors in self._model.encode(alike, kept_tokens, BATCH_TOKENS[device]):
+                    for row, value in zip(rows, as_values(vectors), strict=True):
+                        values[places[row]] = value
+            yield from values
 
 
 _shared = cache(TextEncoder)

@@ -43,7 +43,9 @@ def open_picture(source: Path | bytes) -> Image.Image:
         picture = Image.open(io.BytesIO(data), formats=FORMATS)
         if picture.width * picture.height > MAX_PIXELS:
             raise Image.DecompressionBombError
-        return _to_rgb(ImageOps.exif_transpose(_in_full_colour(picture, data)))
+        upright = _in_full_colour(picture, data)
+        ImageOps.exif_transpose(upright, in_place=True)
+        return _to_rgb(upright)
     except Image.DecompressionBombError as error:
         raise InputError(
             f"{name} has more than {MAX_PIXELS // 10**6} million pixels. Scale it down."
@@ -87,4 +89,4 @@ def _to_rgb(picture: Image.Image) -> Image.Image:
         picture = picture.point(lambda value: value * scale + 0.5).convert("L")
     if picture.has_transparency_data:
         picture = Image.alpha_composite(Image.new("RGBA", picture.size, "white"), picture.convert("RGBA"))
-    return picture.convert("RGB")
+    return picture if picture.mode == "RGB" else picture.convert("RGB")

@@ -56,8 +56,8 @@ class Graph:
         self.stated = len(self)  # the entities from here on are training answers and nothing else
         for answer in answers:
             names.add(answer)
-        self._exact = self.stated <= exact_entities
-        self._vectors = Vectors(folder, self._columns, encoder.sentences(self.texts.added), self._exact)
+        added = encoder.sentences(self.texts.added)
+        self._vectors = Vectors(folder, self._columns, added, exact_entities, self.device)
         self.size = self._vectors.size
 
         # These are [entities] each.
@@ -76,7 +76,8 @@ class Graph:
     @property
     def tag(self) -> str:
         """All that decides what a search of this graph finds."""
-        return hash_values(self.index_id, self._segment and self._segment.name, self.names.added, self._exact)
+        segment = self._segment and self._segment.name
+        return hash_values(self.index_id, segment, self.names.added, self._vectors.is_exact)
 
     @property
     def device(self) -> torch.device:

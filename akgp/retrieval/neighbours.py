@@ -4,11 +4,13 @@ from typing import NamedTuple
 
 import numpy as np
 import torch
+from torch import Tensor
 
 from akgp.retrieval.flat import ABSENT, pair
 
 SCORES_AT_ONCE = 1 << 25
-ROWS_AT_ONCE = 2048  # in single precision, they fit a processor's cache
+ROWS_AT_ONCE = {"cpu": 2048, "cuda": 1 << 17}  # in single precision, they fit a processor's cache
+GPU_SHARE = 0.1
 
 
 class Nearest(NamedTuple):
@@ -31,12 +33,21 @@ def single(vectors: np.ndarray) -> np.ndarray:
     return torch.from_numpy(vectors).float().numpy()
 
 
-def search_exactly(vectors: np.ndarray, queries: np.ndarray, count: int) -> Nearest:
-    """`count` must not exceed the rows."""
-    stored, found = torch.from_numpy(vectors), []
-    for batch in torch.from_numpy(queries).split(max(SCORES_AT_ONCE // len(vectors), 1)):
-        scores = torch.empty(len(batch), len(vectors))
-        for start in range(0, len(vectors), ROWS_AT_ONCE):
-            scores[:, start : start + ROWS_AT_ONCE] = batch @ stored[start : start + ROWS_AT_ONCE].float().T
+def fits_on(device: torch.device, rows: int, size: int) -> bool:
+    """Whether so many vectors leave most of a GPU's memory to the models."""
+    if device.type != "cuda":
+        return False
+    return (
+        rows * size * torch.half.itemsize < GPU_SHARE * torch.cuda.get_device_properties(device).total_memory
+    )
+
+
+def search_exactly(vectors: Tensor, queries: np.ndarray, count: int) -> Nearest:
+    """On the device of `vectors`. `count` must not exceed the rows."""
+    found, step = [], ROWS_AT_ONCE[vectors.device.type]
+    for batch in torch.from_numpy(queries).to(vectors.device).split(max(SCORES_AT_ONCE // len(vectors), 1)):
+        scores = batch.new_empty(len(batch), len(vectors))
+        for start in range(0, len(vectors), step):
+            scores[:, start : start + step] = batch @ vectors[start : start + step].float().T
         found.append(scores.topk(count))
-    return Nearest(*(torch.cat(parts).numpy() for parts in zip(*found, strict=True)))
+    return Nearest(*(torch.cat(parts).cpu().numpy() for parts in zip(*found, strict=True)))

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import pad
@@ -22,6 +23,7 @@ from akgp.retrieval.stored.texts import key_code
 from akgp.retrieval.subgraph import UNKNOWN, Subgraph
 from akgp.retrieval.subgraphs import Subgraphs
 
+CPU = torch.device("cpu")
 NOTHING = -2  # padding among entities and codes
 NO_ANSWER = -3  # padding that equals no node's code
 UNSCORED = -10.0  # the log-probability of a label that the backbone did not score
@@ -108,23 +110,24 @@ class Inputs:
         return torch.tensor(votes, device=self.perception.device).log_softmax(1)
 
     def _graph_batch(self, queries: Sequence[Query], linked: Sequence[Subgraph]) -> GraphBatch:
+        """Whatever decides a shape is worked out on the CPU, so that it need not wait for a GPU."""
         assert self.subgraphs is not None
         graph, device = self.subgraphs.index.graph, self.perception.device
-        entities = padded([subgraph.entities for subgraph in linked], device, NOTHING)
-        distinct, nodes = entities.clamp(min=0).unique(return_inverse=True)
-        unknown = (entities == UNKNOWN).nonzero()
-        guesses = [self.perception.offered(queries[row])[place][0] for row, place in unknown.tolist()]
-        nodes[entities == UNKNOWN] = len(distinct) + torch.arange(len(guesses), device=device)
+        entities = padded([subgraph.entities for subgraph in linked], CPU, NOTHING).numpy()
+        distinct, nodes = np.unique(entities.clip(min=0), return_inverse=True)
+        unknown = np.argwhere(entities == UNKNOWN).tolist()
+        guesses = [self.perception.offered(queries[row])[place][0] for row, place in unknown]
+        nodes[entities == UNKNOWN] = len(distinct) + np.arange(len(guesses))
+        vectors = np.concatenate([graph.vectors_of(distinct), self.perception.texts.sentences(guesses)])
         codes = padded([subgraph.codes for subgraph in linked], device, NOTHING)
-        known, order = pad(self.answer_codes, (0, 1), value=NO_ANSWER).sort()
+        known, order = self._sorted_codes
         places = torch.searchsorted(known, codes).clamp(max=len(known) - 1)
         relations = padded([subgraph.relations for subgraph in linked], device, NOTHING)
-        known_vectors = torch.from_numpy(graph.vectors_of(distinct.cpu().numpy())).to(device).float()
         return GraphBatch(
-            vectors=torch.cat([known_vectors, self.perception.vectors(guesses)]),
-            nodes=nodes,
+            vectors=torch.from_numpy(vectors).to(device).float(),
+            nodes=torch.from_numpy(nodes).to(device),
             node_signals=padded([subgraph.node_signals for subgraph in linked], device),
-            node_mask=entities != NOTHING,
+            node_mask=codes != NOTHING,
             answers=order[places].where(known[places] == codes, -1),
             paths=padded([subgraph.paths for subgraph in linked], device),
             relations=relations,
@@ -132,3 +135,7 @@ class Inputs:
             path_mask=relations[..., 0] != NOTHING,
             relation_vectors=graph.relation_vectors,
         )
+
+    @cached_property
+    def _sorted_codes(self) -> tuple[Tensor, Tensor]:
+        return pad(self.answer_codes, (0, 1), value=NO_ANSWER).sort()

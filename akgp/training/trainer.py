@@ -111,7 +111,7 @@ class Trainer:
         shuffled = [examples[index] for index in torch.randperm(len(examples)).tolist()]
         size = min(self.config.batch_size, max(len(examples) // LEAST_STEPS, LEAST_BATCH))
         chunks = _chunks(shuffled, size)
-        steps, total = len(chunks), 0.0
+        steps, losses = len(chunks), []
         for step, chunk in enumerate(chunks):
             through = (epoch + (step + 0.5) / steps) / epochs
             for group in optimizer.param_groups:
@@ -121,8 +121,9 @@ class Trainer:
             loss.backward()
             nn.utils.clip_grad_norm_(self.network.parameters(), 1.0, foreach=True)
             optimizer.step()
-            total += loss.item()
+            losses.append(loss.detach())
             bar.update(len(chunk))
+        total = sum(torch.stack(losses).tolist())  # read once, so that a GPU is not waited for at each step
         if not math.isfinite(total):
             raise InputError("Training diverged. Lower training.learning_rate in params.yaml.")
         return total / steps

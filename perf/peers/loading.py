@@ -16,7 +16,8 @@ MOST_WORKERS = 12
 LEAST_FOR_WORKERS = 33  # items; fewer are prepared sooner than a worker starts
 RUNTIME = Runtime.choose("auto")  # the same device as ours, and bf16 wherever the hardware has it
 ON_GPU = RUNTIME.frozen_device.type != "cpu"
-torch.use_deterministic_algorithms(False)  # choosing a GPU turned them on, and a peer need not pay for them
+torch.set_deterministic_debug_mode("default")  # choosing a GPU turned it on, and a peer need not pay for it
+torch.backends.cuda.enable_cudnn_sdp(False)  # it builds a plan for each new length, which takes far longer
 
 
 def loaded(

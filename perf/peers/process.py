@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import contextmanager
 from functools import partial
+from importlib import import_module
 from multiprocessing import get_context
 from typing import TypeVar
 from unittest.mock import patch
@@ -24,6 +25,9 @@ class PeerProcess:
     def __init__(self, executor: ProcessPoolExecutor) -> None:
         self._executor = executor
 
+    def start_importing(self, module: str) -> None:
+        self._executor.submit(_import, module)
+
     def timed(self, work: Callable[..., T], *arguments: object) -> tuple[float, T]:
         """The seconds that `work` takes there, and its result."""
         return self._executor.submit(timed, partial(work, *arguments)).result()
@@ -32,6 +36,10 @@ class PeerProcess:
         """The batch size at which `work(items, size)` is quickest, once it is warm."""
         self.timed(work, probe[:2], 2)
         return min(sizes, key=lambda size: self.timed(work, probe, size)[0]) if sizes[1:] else sizes[0]
+
+
+def _import(module: str) -> None:
+    import_module(module)
 
 
 @contextmanager

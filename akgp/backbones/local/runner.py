@@ -9,7 +9,6 @@ from typing import Any
 import torch
 from PIL.Image import Image
 from torch import Tensor
-from torch.nn.utils.rnn import pad_sequence
 
 from akgp.backbones.local.guesses import BRANCHES, LONGEST_REPLY
 from akgp.backbones.prompt import options
@@ -134,5 +133,6 @@ class Runner(ABC):
         return self._markup.sub(lambda match: " ".join(match[0]), text)
 
     def pad(self, rows: Sequence[Sequence[int]], value: int = 0) -> Tensor:
-        tensors = [torch.tensor(row, dtype=torch.long) for row in rows]
-        return pad_sequence(tensors, batch_first=True, padding_value=value).to(self.device)
+        longest = max(map(len, rows))
+        padded = [[*row, *[value] * (longest - len(row))] for row in rows]
+        return torch.tensor(padded, dtype=torch.long, device=self.device)

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
+import numpy as np
 import torch
 from PIL import Image
 from torch import Tensor
@@ -12,10 +13,13 @@ from akgp.backbones.local.guesses import LEAST_LOG_PROBABILITY
 from akgp.backbones.local.runner import Continuation, Runner
 from akgp.datasets.example import Query
 from akgp.encoders.cache import Cache
+from akgp.encoders.frozen import rows_as_bytes, stacked
 from akgp.encoders.parallel import in_batches_ahead
 from akgp.pictures.opening import OpenPicture
 
 PICTURES_AT_ONCE = {"cpu": 1, "mps": 4, "cuda": 32}
+PROMPTS_AT_ONCE = 32  # without a GPU
+GPU_BYTES_FOR_A_PROMPT = 128 << 20  # one with 500 tokens of facts takes about half of this
 STATES_IN_PROMPT = 2_500_000  # a little over those of one picture in SmolVLM-500M
 
 
@@ -34,7 +38,9 @@ class SplicedRunner(Runner):
         """As many as fit a fixed number of remembered states: fewer for a larger model."""
         text = self.model.config.text_config
         states = self._head(1).numel() * text.hidden_size * text.num_hidden_layers
-        most = 256 if self.device.type == "cuda" else 32
+        most = PROMPTS_AT_ONCE
+        if self.device.type == "cuda":
+            most = torch.cuda.get_device_properties(self.device).total_memory // GPU_BYTES_FOR_A_PROMPT
         return max(1, min(most, most * STATES_IN_PROMPT // states))
 
     def look(self, names: Iterable[str], picture: OpenPicture) -> None:
@@ -70,7 +76,7 @@ class SplicedRunner(Runner):
             if not growing:
                 break
             if len(growing) < len(rows):
-                tree.select(torch.tensor([rows.index(row) for row in growing], device=self.device))
+                tree.select(torch.from_numpy(np.searchsorted(rows, list(growing))).to(self.device))
                 rows = list(growing)
             owners = self.pad([[b + 1 for b in live] for live in growing.values()], PADDING)
             given = self.pad([[replies[row][b][0][-1] for b in live] for row, live in growing.items()])
@@ -92,8 +98,8 @@ class SplicedRunner(Runner):
         """Read each distinct set of pictures once, then each text. Returns the texts' last states too."""
         shown = list(dict.fromkeys(prompt.pictures for prompt in prompts))
         head = self._head(len(shown[0])).expand(len(shown), -1)
-        stored = bytearray().join(self._cache[name] for names in shown for name in names)
-        pictures = torch.frombuffer(stored, dtype=self.model.dtype).to(self.device)
+        stored = (self._cache[name] for names in shown for name in names)
+        pictures = stacked(stored, self.model.dtype).to(self.device)
         slots = head == self.model.config.image_token_id
         tree = Tree(self.model.get_decoder())
         tree.read(self._embed(head).masked_scatter(slots[..., None], pictures), torch.full_like(head, TRUNK))
@@ -101,7 +107,8 @@ class SplicedRunner(Runner):
             tree.select(torch.tensor([shown.index(p.pictures) for p in prompts], device=self.device))
         # The picture's token is read with the text, which some tokenizers would otherwise take for a start.
         rests = [self.chat(prompt).rpartition(self._picture_token)[2] for prompt in prompts]
-        texts = [self._tokens(self._picture_token + rest)[1:] for rest in rests]
+        encoded = self.tokenizer([self._picture_token + rest for rest in rests], add_special_tokens=False)
+        texts = [tokens[1:] for tokens in encoded.input_ids]
         trunk = self.pad([[TRUNK] * len(text) for text in texts], PADDING)
         states = tree.read(self._embed(self.pad(texts)), trunk)
         return tree, states[range(len(texts)), [len(text) - 1 for text in texts]]
@@ -115,15 +122,23 @@ class SplicedRunner(Runner):
         return self._heads[count]
 
     def _picture_tokens(self, names: list[str], picture: OpenPicture) -> Iterator[bytes]:
-        def pixels(name: str) -> Tensor:
-            inputs = self.processor.image_processor([picture(name)], return_tensors="pt", **self.tiling)
-            return inputs["pixel_values"]
+        """Pictures travel as bytes, a quarter of their floats, and are normalised on the device."""
+        processor = self.processor.image_processor
+        scale = processor.rescale_factor if processor.do_rescale else 1
+        colours = [processor.image_mean, processor.image_std] if processor.do_normalize else [[0], [1]]
+        mean, deviation = torch.tensor(colours, device=self.device)[..., None, None]
 
-        def tokens(batch: list[Tensor]) -> list[bytes]:
-            stacked = torch.cat(batch).to(self.device, self.model.dtype)
+        def pixels(name: str) -> np.ndarray:
+            return processor([picture(name)], do_rescale=False, do_normalize=False, **self.tiling)[
+                "pixel_values"
+            ]
+
+        def tokens(batch: list[np.ndarray]) -> list[bytes]:
+            plain = torch.from_numpy(np.concatenate(batch)).to(self.device)
+            inputs = ((plain * scale - mean) / deviation).to(self.model.dtype)
             with torch.no_grad():
-                features = self.model.get_image_features(stacked, return_dict=True).pooler_output
-            return [row.tobytes() for row in torch.stack(list(features)).cpu().view(torch.uint8).numpy()]
+                features = self.model.get_image_features(inputs, return_dict=True).pooler_output
+            return rows_as_bytes(torch.stack(list(features)))
 
         return in_batches_ahead(pixels, tokens, names, PICTURES_AT_ONCE[self.device.type], self.device)
 

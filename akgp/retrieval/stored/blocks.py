@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 from tqdm import tqdm
 
-from akgp.encoders.cache import Cache, transient
+from akgp.encoders.cache import Cache
 from akgp.encoders.texts import TextEncoder
 from akgp.hashing import hash_values
 
@@ -30,8 +30,8 @@ def fill_block(encoder: TextEncoder, block: Sequence[str]) -> np.ndarray:
     """[texts, size], encoded unless they are cached."""
 
     def encoded(_: list[str]) -> list[bytes]:
-        with transient():
-            return [encoder.sentences(block).tobytes()]
+        with encoder.lock:
+            return [b"".join(encoder.encode(list(block), kept_tokens=0))]
 
     cache = block_cache(encoder, block)
     cache.fill([VECTORS], encoded)
