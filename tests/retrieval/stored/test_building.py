@@ -28,14 +28,14 @@ def loaded(index_of, tmp_path_factory):
 
 @pytest.fixture
 def encoder(loaded, tmp_path, monkeypatch):
-    """With an empty cache. A graph counts as large from 64 entities. `seen` lists the texts that it gave."""
+    """With an empty cache. A graph counts as large from 64 entities. `seen` lists the texts that it encoded."""
     monkeypatch.setenv("AKGP_CACHE_DIR", str(tmp_path / "cache"))
     for module in (blocks, building, segment):
         monkeypatch.setattr(module, "BLOCK", 64)
     own = TextEncoder(str(loaded.pretrained.folder), "fp32")
-    own.encode, own.seen, sentences = loaded.encode, [], own.sentences  # so that the model is loaded once
+    own.encode, own.seen = loaded.encode, []  # so that the model is loaded once
     assert own.size
-    own.sentences = lambda texts: own.seen.extend(texts) or sentences(texts)
+    own.encode = lambda texts, kept_tokens: own.seen.extend(texts) or loaded.encode(texts, kept_tokens)
     return own
 
 
