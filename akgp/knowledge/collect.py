@@ -3,6 +3,8 @@
 import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import accumulate, pairwise, starmap
 from pathlib import Path
 
 import numpy as np
@@ -17,7 +19,7 @@ from akgp.knowledge.corrections import apply_fixes, fix_statements
 from akgp.knowledge.fact import Fact
 from akgp.knowledge.file_graph import FileGraph
 from akgp.knowledge.formats import Format
-from akgp.knowledge.merge import merge
+from akgp.knowledge.merge import Merged, merge
 from akgp.knowledge.reference_pictures import ReferencePicture, drop_stray_pictures, name_pictures
 from akgp.knowledge.register import labels_of
 from akgp.knowledge.resolution import resolve
@@ -30,6 +32,7 @@ from akgp.knowledge.statements import (
     CATALOGUED,
     ENTITY_LABEL,
     PICTURE,
+    Ends,
     are_marked,
     are_terms,
     batches,
@@ -37,7 +40,6 @@ from akgp.knowledge.statements import (
     distinct,
     joined,
     of_kind,
-    places,
     unmark_all,
 )
 from akgp.knowledge.storage import write_files
@@ -60,6 +62,7 @@ class Collected:
 
     facts: pa.Table
     terms: pa.Table  # the statements that say who the entities are
+    ends: Ends
     pictures: dict[str, ReferencePicture]
     sources: list[SourceSummary]
     paths: list[Path]
@@ -69,12 +72,18 @@ class Collected:
         ends = np.cumsum([source.facts for source in self.sources])
         return self.paths[np.searchsorted(ends, index, side="right")]
 
+    def rows_of_sources(self) -> list[slice]:
+        return _slices([source.facts for source in self.sources])
+
+    @cached_property
+    def merged(self) -> Merged:
+        return merge(self.facts, self.terms, self.ends)
+
     def write(self, out: Path) -> Snapshot:
         def picture_bytes(name: str) -> bytes:
             return read_picture(self.pictures[name].file)
 
-        merged = merge(self.facts, self.terms)
-        write_files(out, merged, self.facts["row"], self.sources, self.left_out, picture_bytes)
+        write_files(out, self.merged, self.facts["row"], self.sources, self.left_out, picture_bytes)
         return Snapshot(out)
 
 
@@ -96,13 +105,16 @@ def collect(config: GraphConfig, fixes: Fixes = NO_FIXES) -> Collected:
         name_pictures(file, pictures)
 
     terms = joined(file.statements.filter(are_terms(file.statements)) for file in files)
-    facts = [_flagged_facts(file, terms) for file in files]
+    stated = [_facts_of(file) for file in files]
+    facts = pa.concat_tables(stated)
+    ends = Ends.of(facts, terms)
+    facts = facts.append_column("unlabelled", pa.array(_unlabelled(facts, ends, terms)))
     sources = [
-        _source(file, formats[file].name if file in formats else "accepted fixes", own, terms)
-        for file, own in zip(files, facts, strict=True)
+        _source(file, formats[file].name if file in formats else "accepted fixes", facts[rows], terms)
+        for file, rows in zip(files, _slices(list(map(len, stated))), strict=True)
     ]
     paths = [file.source.path for file in files]
-    return Collected(pa.concat_tables(facts), terms, pictures, sources, paths, listing.left_out)
+    return Collected(facts, terms, ends, pictures, sources, paths, listing.left_out)
 
 
 def in_words(cells: pa.Array, terms: pa.Table) -> pa.Array:
@@ -157,18 +169,23 @@ def _keep_relations(files: Sequence[FileGraph], config: GraphConfig) -> None:
         file.keep(~unwanted, "facts of relations that were not asked for")
 
 
-def _flagged_facts(file: FileGraph, terms: pa.Table) -> pa.Table:
-    kept = ~are_terms(file.statements)
-    facts = file.statements.filter(kept)
-    cells, cell_of_end = distinct(facts["head"], facts["tail"])
+def _slices(sizes: Sequence[int]) -> list[slice]:
+    return list(starmap(slice, pairwise(accumulate(sizes, initial=0))))
+
+
+def _facts_of(file: FileGraph) -> pa.Table:
+    flagged = file.statements.append_column("dangling", pa.array(file.dangling))
+    return flagged.filter(~are_terms(flagged))
+
+
+def _unlabelled(facts: pa.Table, ends: Ends, terms: pa.Table) -> np.ndarray:
     # A catalogue's row needs no name, since it can be known by its pictures.
-    nameless = are_marked(cells) & (places(cells, column(of_kind(terms, CATALOGUED), "head")) < 0)
-    nameless[nameless] = labels_of(cells.filter(nameless), terms).is_null()
-    opaque = nameless | np.asarray(pc.match_substring_regex(cells, _OPAQUE_ID), bool)
-    by_relation = np.asarray(pc.match_substring_regex(facts["relation"], _OPAQUE_RELATION), bool)
-    unlabelled = opaque[cell_of_end].reshape(2, -1).any(axis=0) | by_relation
-    flags = {"dangling": file.dangling[kept], "unlabelled": unlabelled}
-    return pa.table({**{name: facts[name] for name in facts.column_names}, **flags})
+    nameless = are_marked(ends.cells) & ~ends.among(ends.catalogued)
+    nameless[nameless] = labels_of(ends.cells.filter(nameless), terms).is_null()
+    opaque = nameless | np.asarray(pc.match_substring_regex(ends.cells, _OPAQUE_ID), bool)
+    relations, relation_of_row = distinct(facts["relation"])
+    by_relation = np.asarray(pc.match_substring_regex(relations, _OPAQUE_RELATION), bool)
+    return opaque[ends.of_facts].any(axis=0) | by_relation[relation_of_row]
 
 
 def _source(resolved: FileGraph, format: str, facts: pa.Table, terms: pa.Table) -> SourceSummary:

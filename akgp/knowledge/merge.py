@@ -10,8 +10,8 @@ from akgp.knowledge.register import labels_of
 from akgp.knowledge.spelling import label_keys, plain, relation_words, tidy, without_article
 from akgp.knowledge.statements import (
     ALIAS,
-    CATALOGUED,
     PICTURE,
+    Ends,
     are_marked,
     column,
     distinct,
@@ -33,18 +33,15 @@ class Merged:
     fact_of_row: np.ndarray  # [rows]: the triple that each input row became, or -1
 
 
-def merge(facts: pa.Table, terms: pa.Table) -> Merged:
+def merge(facts: pa.Table, terms: pa.Table, ends: Ends) -> Merged:
     """Join the cells that are one node, and the facts that are then equal."""
-    rows = of_kind(terms, CATALOGUED)["head"]
-    cells, cell_of_end = distinct(facts["head"], facts["tail"], rows)
-    spellings = _spellings(cells, terms)
+    spellings = _spellings(ends.cells, terms)
     nodes, node_of_cell = _nodes(spellings)
-    ends, listed = np.split(cell_of_end, [2 * len(facts)])
-    heads, tails = node_of_cell[ends].reshape(2, -1)
+    heads, tails = node_of_cell[ends.of_facts]
 
     names, name_of_row = distinct(facts["relation"])
     words = np.array([relation_words(name) for name in names.to_pylist()], object)
-    kept = ~_only_inflections(spellings["key"], ends.reshape(2, -1), heads == tails)
+    kept = ~_only_inflections(spellings["key"], ends.of_facts, heads == tails)
     relations, relation_of_row = _used(words, name_of_row[kept])
 
     shape = (len(nodes), max(len(relations), 1), len(nodes))
@@ -56,7 +53,7 @@ def merge(facts: pa.Table, terms: pa.Table) -> Merged:
     aliases = aliases.filter(pc.not_equal(aliases["text"], nodes["label"].take(aliases["node"])))
     pictures = _of_nodes(of_kind(terms, PICTURE), nodes)
     catalogued = np.zeros(len(nodes), bool)
-    catalogued[node_of_cell[listed]] = catalogued[pictures["node"].to_numpy()] = True
+    catalogued[node_of_cell[ends.catalogued]] = catalogued[pictures["node"].to_numpy()] = True
     nodes = _with_unique_ids(nodes).append_column("catalogued", pa.array(catalogued))
     triples = np.column_stack(np.unravel_index(codes, shape))
     return Merged(nodes, aliases, pictures, relations, triples, fact_of_row)

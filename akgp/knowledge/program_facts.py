@@ -7,7 +7,7 @@ from akgp.knowledge import storage
 from akgp.knowledge.entity import Entity
 from akgp.knowledge.merge import merge
 from akgp.knowledge.source_summary import SourceSummary
-from akgp.knowledge.statements import ALIAS, CATALOGUED, ENTITY_LABEL, PICTURE, batches, joined, marked
+from akgp.knowledge.statements import ALIAS, CATALOGUED, ENTITY_LABEL, PICTURE, Ends, batches, joined, marked
 
 
 def write_facts(
@@ -31,5 +31,6 @@ def write_facts(
         for text in texts
     ]
     source = SourceSummary(name="facts", format="Python", facts=len(table))
-    merged = merge(table, joined(batches(terms)))
+    said = joined(batches(terms))
+    merged = merge(table, said, Ends.of(table, said))
     storage.write_files(out, merged, table["row"], [source], (), pictures.__getitem__)

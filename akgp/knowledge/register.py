@@ -146,4 +146,5 @@ def shaped_like(cells: pa.Array, ids: pa.Array) -> np.ndarray:
         return pc.replace_substring_regex(values, r"\d+", "0")
 
     known = pc.unique(shapes(ids))
-    return places(shapes(cells), known.filter(pc.match_substring(known, "0"))) >= 0
+    known = known.filter(pc.match_substring(known, "0"))
+    return places(shapes(cells), known) >= 0 if len(known) else np.zeros(len(cells), bool)

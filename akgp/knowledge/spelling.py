@@ -2,8 +2,8 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
-from functools import lru_cache
+from collections.abc import Callable, Iterable
+from functools import lru_cache, partial
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -31,6 +31,7 @@ _CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])(?:(?<=\w{3})|(?<=[Ii]s)|(?=[A-Z][
 _FULL_WIDTH = {ord("！") + place: ord("!") + place for place in range(94)}  # NFKC would also make m² into m2
 _BRACKETS = re.compile(r"(\([^)]*\)|\[[^\]]*\])")
 _MEASURE = r"^[-+]?[\d.,]*\d ?\pL{2,4}(/\pL+)?$"  # case is meaning here: 5 mW is not 5 MW
+_MAY_BE_UNTIDY = r"[^ -^`-~]|^ | $|  "  # an underscore, anything but printable ASCII, or a spare space
 _PUNCTUATION_OF_WORDS = (
     (r"(\pL\pL)'s\b", r"\1"),
     (r"(\pL)'", r"\1"),
@@ -41,8 +42,12 @@ _PUNCTUATION_OF_WORDS = (
 
 def tidy(names: pa.Array) -> pa.Array:
     """The form that people see: as it was written, with single spaces for underscores and blanks."""
-    spaced = pc.replace_substring(pc.utf8_normalize(names, "NFC"), "_", " ")
-    return pc.utf8_trim(pc.replace_substring_regex(spaced, r"[\0-\x1f\p{Z}]+", " "), " ")
+
+    def tidied(untidy: pa.Array) -> pa.Array:
+        spaced = pc.replace_substring(pc.utf8_normalize(untidy, "NFC"), "_", " ")
+        return pc.utf8_trim(pc.replace_substring_regex(spaced, r"[\0-\x1f\p{Z}]+", " "), " ")
+
+    return _where(_MAY_BE_UNTIDY, tidied, names)
 
 
 def without_article(labels: pa.Array) -> pa.Array:
@@ -53,8 +58,7 @@ def without_article(labels: pa.Array) -> pa.Array:
 def plain(labels: pa.Array) -> pa.Array:
     """Tidy labels in lower case and without a leading article, which is how models read them."""
     # Only full-width letters take their ordinary form, since NFKC would also make 10² into 102.
-    wide = pc.match_substring_regex(labels, "[！-～]")
-    labels = pc.replace_with_mask(labels, wide, pc.utf8_normalize(labels.filter(wide), "NFKC"))
+    labels = _where("[！-～]", partial(pc.utf8_normalize, form="NFKC"), labels)
     return pc.replace_substring(pc.utf8_lower(without_article(labels)), "’", "'")
 
 
@@ -63,15 +67,25 @@ def label_keys(labels: pa.Array) -> pa.Array:
 
     Signs and the marks between digits stay, so `AB+` is not `AB-`, and `1-2` is not `1/2`.
     """
-    keys = plain(labels)
-    for pattern, replacement in _PUNCTUATION_OF_WORDS:
-        keys = pc.replace_substring_regex(keys, pattern, replacement)
+    keys = _where("['.-]", _without_punctuation, plain(labels))
     return pc.if_else(pc.match_substring_regex(labels, _MEASURE), labels, _in_the_singular(keys))
 
 
 def name_keys(names: Iterable[str]) -> list[str]:
     """The key of each name, however it is spelt. One call for many names is much the faster."""
     return label_keys(tidy(pa.array(names, pa.string()))).to_pylist()
+
+
+def _where(pattern: str, change: Callable[[pa.Array], pa.Array], texts: pa.Array) -> pa.Array:
+    """Changes only the texts that match. Most do not, and matching is the quicker."""
+    matches = pc.match_substring_regex(texts, pattern).fill_null(False)
+    return pc.replace_with_mask(texts, matches, change(texts.filter(matches)))
+
+
+def _without_punctuation(keys: pa.Array) -> pa.Array:
+    for pattern, replacement in _PUNCTUATION_OF_WORDS:
+        keys = pc.replace_substring_regex(keys, pattern, replacement)
+    return keys
 
 
 def _in_the_singular(phrases: pa.Array) -> pa.Array:

@@ -5,6 +5,7 @@ A head or a tail is words, or else an entity's id behind `ID_MARK`.
 
 from collections.abc import Iterable, Iterator
 from itertools import islice
+from typing import NamedTuple, Self
 
 import numpy as np
 import pyarrow as pa
@@ -75,6 +76,26 @@ def distinct(*columns: pa.ChunkedArray) -> tuple[pa.Array, np.ndarray]:
     return encoded.dictionary, encoded.indices.to_numpy()
 
 
+class Ends(NamedTuple):
+    """A graph's distinct heads and tails. Finding them takes long on a large one, so it is done once."""
+
+    cells: pa.Array
+    of_facts: np.ndarray  # [2, facts]: the place among `cells` of each head, and of each tail
+    catalogued: np.ndarray  # the places of a catalogue's rows, which may have no fact
+
+    @classmethod
+    def of(cls, facts: pa.Table, terms: pa.Table) -> Self:
+        cells, found = distinct(facts["head"], facts["tail"], of_kind(terms, CATALOGUED)["head"])
+        of_facts, catalogued = np.split(found, [2 * len(facts)])
+        return cls(cells, of_facts.reshape(2, -1), catalogued)
+
+    def among(self, chosen: np.ndarray) -> np.ndarray:
+        """[cells]: whether each is at one of these places."""
+        found = np.zeros(len(self.cells), bool)
+        found[chosen] = True
+        return found
+
+
 def relation_share(statements: pa.Table, flags: np.ndarray) -> np.ndarray:
     """For each statement, the share of its relation's statements that are flagged."""
     _, relation_of_row = distinct(statements["relation"])
@@ -83,4 +104,6 @@ def relation_share(statements: pa.Table, flags: np.ndarray) -> np.ndarray:
 
 def places(values: pa.Array, known: pa.Array) -> np.ndarray:
     """The first place of each value in `known`, or -1."""
+    if not len(values):  # or `known` would be hashed for nothing
+        return np.zeros(0, np.int64)
     return np.array(pc.index_in(values, known).fill_null(-1), np.int64)

@@ -124,7 +124,9 @@ def _parquet_rows(path: Path) -> Iterator[tuple[int, object]]:
         classes = _class_names(path, file.schema_arrow)
         rows = (row for batch in file.iter_batches(PARQUET_BATCH) for row in batch.to_pylist())
         for number, row in enumerate(rows, start=1):
-            yield number, row | {column: names.get(row[column]) for column, names in classes.items()}
+            for column, names in classes.items():
+                row[column] = names.get(row[column])
+            yield number, row
     except (pa.ArrowException, OSError) as error:
         raise InputError(f"{path} cannot be read as Parquet: {error}") from error
 

@@ -27,11 +27,14 @@ def without_totals(rows: Iterable[Row], left_out: list[str]) -> Iterator[Row]:
     for row in rows:
         cells = filter(None, row.cells.values())
         word = next(cells).rstrip(":")
-        is_plain = "" in row.cells.values() or ("total" in word.lower() and not word.islower())
-        if word.lower() in _TOTALS and is_plain and all(map(parse_quantity, cells)):
+        if word.lower() in _TOTALS and _is_plainly_total(row, word) and all(map(parse_quantity, cells)):
             left_out.append(f"row {row.number}, which holds totals")
         else:
             yield row
+
+
+def _is_plainly_total(row: Row, word: str) -> bool:
+    return "" in row.cells.values() or ("total" in word.lower() and not word.islower())
 
 
 def without_thousands_points(table: Table) -> Table:

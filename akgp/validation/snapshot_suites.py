@@ -12,7 +12,7 @@ from akgp.knowledge.collect import Collected, in_words
 from akgp.knowledge.fact import Fact
 from akgp.knowledge.readers.headerless import WORDS_FOR_RELATIONS
 from akgp.knowledge.spelling import ADDRESS, NUMBER, label_keys, tidy
-from akgp.knowledge.statements import CATALOGUED, ENTITY_LABEL, column, distinct, of_kind, places
+from akgp.knowledge.statements import ENTITY_LABEL, column, distinct, of_kind, places
 from akgp.pictures.opening import open_picture
 from akgp.validation.suite import Check, Suite
 
@@ -35,10 +35,10 @@ def suites_of(collected: Collected) -> list[Suite]:
 
 def _facts(collected: Collected) -> Suite:
     facts = collected.facts
-    lengths = [_lengths(facts[part]) for part in Fact._fields]
+    relations, relation_of_row = distinct(facts["relation"])
+    lengths = [*_lengths(collected.ends.cells)[collected.ends.of_facts], _lengths(relations)[relation_of_row]]
     frame = facts.select(["dangling", "unlabelled"]).to_pandas()
     frame["shortest"], frame["longest"] = np.min(lengths, axis=0), np.max(lengths, axis=0)
-    relations, relation_of_row = distinct(facts["relation"])
     frame["heading"] = (places(pc.utf8_lower(relations), _HEADINGS) >= 0)[relation_of_row]
     checks = [
         Check(
@@ -84,11 +84,7 @@ def _facts(collected: Collected) -> Suite:
 
 
 def _files(collected: Collected) -> Suite:
-    starts = np.cumsum([0, *(source.facts for source in collected.sources)])
-    rows = [
-        _measures(collected.facts.slice(start, source.facts), collected.terms)
-        for start, source in zip(starts, collected.sources, strict=False)
-    ]
+    rows = [_measures(collected, own) for own in collected.rows_of_sources()]
     checks = [
         Check(
             "A file has more entities than relations",
@@ -116,10 +112,11 @@ def _files(collected: Collected) -> Suite:
     return Suite("files", pd.DataFrame(rows), checks, lambda index: collected.sources[index].name)
 
 
-def _measures(facts: pa.Table, terms: pa.Table) -> dict[str, float]:
+def _measures(collected: Collected, rows: slice) -> dict[str, float]:
     """Of one file's facts. A catalogue's row may go without a name, since its pictures can tell it."""
-    heads, (nodes, _) = pc.unique(facts["head"]), distinct(facts["head"], facts["tail"])
-    heads = heads.filter(places(heads, column(of_kind(terms, CATALOGUED), "head")) < 0)
+    facts, terms, ends = collected.facts[rows], collected.terms, collected.ends
+    nodes = ends.cells.filter(ends.among(ends.of_facts[:, rows]))
+    heads = ends.cells.filter(ends.among(ends.of_facts[0, rows]) & ~ends.among(ends.catalogued))
     unreadable = pc.match_substring_regex(in_words(heads, terms), f"{NUMBER}|{ADDRESS}")
     labelled = nodes.filter(places(nodes, column(of_kind(terms, ENTITY_LABEL), "head")) >= 0)
     names = pc.unique(label_keys(in_words(labelled, terms)))
@@ -150,6 +147,5 @@ def _pictures(collected: Collected) -> Suite:
     return Suite("pictures", frame, [check], lambda index: f"{pictures[index].place}: {faults[index]}")
 
 
-def _lengths(cells: pa.ChunkedArray) -> np.ndarray:
-    spellings, spelling_of_cell = distinct(cells)
-    return pc.utf8_length(tidy(spellings)).to_numpy()[spelling_of_cell]
+def _lengths(cells: pa.Array) -> np.ndarray:
+    return pc.utf8_length(tidy(cells)).to_numpy()

@@ -45,10 +45,11 @@ def statements(file: SourceFile, mapped: MappedTable) -> Iterator[Statement]:
 
 
 def _true_rows(file: SourceFile, mapped: MappedTable, columns: dict[str, str]) -> Iterator[Row]:
+    may_be_false = mapped.column("holds") is not None
     for row in mapped.table.rows:
         if _is_header(row, columns):
             file.leave_out("rows that are the header of another file", f"row {row.number}")
-        elif not _truth(file, mapped, row, "holds", default=True):
+        elif may_be_false and not _truth(file, mapped, row, "holds", default=True):
             file.leave_out("rows that are marked as false", f"row {row.number}")
         else:
             yield row
