@@ -67,3 +67,8 @@ def test_singulars():
 def test_a_key_ignores_case_spacing_and_a_leading_article(text):
     if words(text):
         assert phrase_key(f" The {text.upper()} ") == phrase_key(text)
+
+
+@given(st.text("aAbes1 0", max_size=16))
+def test_plain_words_are_read_as_they_are_beside_punctuation(text):
+    assert words(text) == words(f"{text} !")

@@ -1,9 +1,12 @@
 """Linear layers in 8-bit integers, which x86 processors multiply twice as fast as their best floats."""
 
 import threading
+from collections.abc import Sequence
 
 import torch
 from torch import Tensor, nn
+
+from akgp.encoders.parallel import across_cores
 
 BLOCK = 64  # inputs mixed together before rounding
 ZERO = 128  # oneDNN's fast kernels take unsigned inputs only
@@ -93,17 +96,20 @@ class Int8Linear(nn.Module):
         return torch.addcmul(self._bias, products, scales, out=products).view(*inputs.shape[:-1], -1)
 
 
-def use_int8(module: nn.Module, rounding: Rounding) -> None:
-    """Replace the linear layers inside a frozen `module`. No gradient passes through them afterwards."""
+def use_int8(modules: Sequence[nn.Module], rounding: Rounding) -> None:
+    """Replace the linear layers inside frozen `modules`. No gradient passes through them afterwards."""
     from transformers.activations import GELUTanh
 
-    for name, child in module.named_children():
+    def replace(place: tuple[nn.Module, str]) -> None:
+        child = getattr(*place)
         if isinstance(child, nn.Linear) and child.in_features % BLOCK == 0:
-            setattr(module, name, Int8Linear(child.weight, child.bias, rounding))
+            setattr(*place, Int8Linear(child.weight, child.bias, rounding))
         elif isinstance(child, nn.Conv2d):
             # Patches then lie as tokens do, which spares every later layer a transposing copy.
             child.weight.data = child.weight.data.contiguous(memory_format=torch.channels_last)
         elif isinstance(child, GELUTanh):
-            setattr(module, name, nn.GELU())  # five times as fast, and nearer than one step of 8 bits
-        else:
-            use_int8(child, rounding)
+            setattr(*place, nn.GELU())  # five times as fast, and nearer than one step of 8 bits
+
+    parents = (parent for module in modules for parent in module.modules())
+    places = [(parent, name) for parent in parents for name, _ in parent.named_children()]
+    list(across_cores(replace, places, torch.device("cpu")))

@@ -62,7 +62,7 @@ class LanguageModel(FrozenModel):
     def _model(self) -> Any:
         model = load_weights(self.pretrained, "AutoModelForCausalLM", dtype=self.runtime.dtype)
         if self.int8:
-            use_int8(model.base_model, Rounding(self.runtime.dtype))
+            use_int8([model.base_model], Rounding(self.runtime.dtype))
         return model.eval().to(self.runtime.frozen_device)
 
 

@@ -4,6 +4,7 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextvars import copy_context
 from functools import cache
 from itertools import chain, pairwise
 from threading import Barrier
@@ -26,14 +27,14 @@ def across_cores(
     work: Callable[[Item], Result], items: Sequence[Item], device: torch.device
 ) -> Iterator[Result]:
     """`map`, with an item for each core. Cores that share one item wait for each other at every step."""
-    workers = _worker_count(device)
+    workers = worker_count(device)
     if not 1 < workers <= len(items):
         yield from map(work, items)
         return
     # Few are started ahead, so that little goes on after the caller has stopped.
     pool, started = _pool(workers, torch.get_num_threads()), deque[Future[Result]]()
     for item in items:
-        started.append(pool.submit(work, item))
+        started.append(pool.submit(copy_context().run, work, item))  # it holds the caches' transient entries
         if len(started) > STARTED_PER_WORKER * workers:
             yield started.popleft().result()
     yield from (future.result() for future in started)
@@ -48,7 +49,7 @@ def in_batches_ahead(
 ) -> Iterator[Result]:
     """Each item's result, in order. `compute` takes batches of `size`, and need not wait for `prepare`."""
     batches = chunked(items, size)
-    if _worker_count(device) > 1:
+    if worker_count(device) > 1:
         yield from chain.from_iterable(
             across_cores(lambda batch: list(compute(list(map(prepare, batch)))), batches, device)
         )
@@ -59,7 +60,7 @@ def in_batches_ahead(
             yield from compute(list(current))
 
 
-def _worker_count(device: torch.device) -> int:
+def worker_count(device: torch.device) -> int:
     """It divides the cores, so that none is left over."""
     cores = torch.get_num_threads() if device.type == "cpu" else 1
     return max(count for count in range(1, MOST_WORKERS + 1) if cores % count == 0)

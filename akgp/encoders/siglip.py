@@ -1,5 +1,7 @@
 """SigLIP's two towers, for inference. Each is loaded alone, since many uses need only one."""
 
+from functools import partial
+
 import torch
 from PIL.Image import Resampling
 from pydantic import BaseModel
@@ -8,6 +10,7 @@ from torch.nn import functional
 
 from akgp.encoders.attention import attend
 from akgp.encoders.layers import FeedForward, Weights, by_head
+from akgp.encoders.parallel import across_cores
 
 ACTIVATIONS = {"gelu_pytorch_tanh": "tanh", "gelu": "none"}  # config.json's names, and torch's
 
@@ -53,8 +56,10 @@ class Encoder:
 
     def __init__(self, weights: Weights, tower: str, last_norm: str, config: TowerConfig) -> None:
         self.positions = weights[f"{tower}.embeddings.position_embedding.weight"]
-        names = (f"{tower}.encoder.layers.{number}" for number in range(config.num_hidden_layers))
-        self._layers = [Layer(weights, name, config) for name in names]
+        names = [f"{tower}.encoder.layers.{number}" for number in range(config.num_hidden_layers)]
+        self._layers = list(
+            across_cores(partial(Layer, weights, config=config), names, self.positions.device)
+        )
         self._norm = weights.norm(f"{tower}.{last_norm}", config.layer_norm_eps)
 
     def __call__(self, embeddings: Tensor) -> Tensor:

@@ -1,7 +1,6 @@
 """Shares the chunks of a batch among the processor's cores."""
 
 from collections.abc import Callable, Iterator, Sequence
-from contextvars import copy_context
 from itertools import chain
 from typing import TypeVar
 
@@ -20,8 +19,4 @@ def in_chunks(
     work: Callable[[Sequence[Item]], Sequence[Result]], items: Sequence[Item], size: int = CHUNK
 ) -> Iterator[Result]:
     """Each item's result, in order. `work` must find all that it reads already encoded and built."""
-    # Each chunk takes the caller's context along, which holds the caches' transient entries.
-    chunks = [(copy_context(), chunk) for chunk in chunked(items, size)]
-    return chain.from_iterable(
-        across_cores(lambda own: own[0].run(work, own[1]), chunks, torch.device("cpu"))
-    )
+    return chain.from_iterable(across_cores(work, chunked(items, size), torch.device("cpu")))

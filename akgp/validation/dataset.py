@@ -20,6 +20,7 @@ from akgp.pictures.near_copies import find_copies, thumbnail
 from akgp.pictures.opening import open_picture, read_picture
 from akgp.validation import dataset_suites as suites
 from akgp.validation.decoded_pictures import content_names, decode_pictures
+from akgp.validation.empty import NO_SCORE
 from akgp.validation.suite import validate
 
 
@@ -84,9 +85,7 @@ def build_dataset(config: DatasetConfig, out: Path, report: Path, fixes: Fixes =
         unscored=sorted(source.unscored),
     )
     kept = [*examples, *taught]
-    print(
-        f"Dataset: {by_part(kept)} examples." if kept else "There are no questions, so no run gets a score."
-    )
+    print(f"Dataset: {by_part(kept)} examples." if kept else NO_SCORE)
     if dataset.unpictured:
         print(
             f"  The memory keeps the text of {len(dataset.unpictured):,} training examples without pictures."

@@ -14,9 +14,11 @@ from PIL import Image
 from torch.nn.functional import normalize
 
 from akgp.encoders.bert import is_plain_bert
+from akgp.encoders.config import FeatureConfig
 from akgp.encoders.hub import resolve
 from akgp.encoders.pictures import PictureEncoder
-from akgp.encoders.texts import TextEncoder
+from akgp.encoders.siglip_tokens import padding_tokenizer
+from akgp.encoders.texts import BATCH_TOKENS, TextEncoder
 from akgp.errors import InputError, UnavailableError
 from tests.encoders.tiny import tiny_features
 
@@ -168,3 +170,21 @@ def test_a_model_that_cannot_be_downloaded_is_a_passing_fault(monkeypatch):
     monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
     with pytest.raises(UnavailableError, match="Could not download the model akgp/absent"):
         resolve("akgp/absent")
+
+
+def test_the_default_picture_encoder_is_given_the_tokens_that_transformers_makes():
+    pretrained = resolve(FeatureConfig().vision)
+    texts = [*TEXTS, "", " café\tau  lait\n", "考拉 <eos> <pad> gum", "long " * 90]
+    theirs = hf.AutoTokenizer.from_pretrained(pretrained.folder)
+    expected = theirs(texts, padding="max_length", truncation=True, max_length=64).input_ids
+    assert padding_tokenizer(pretrained, 64)(texts) == expected
+
+
+@pytest.mark.parametrize("batch_tokens", [256, 65536])
+def test_a_text_has_one_vector_whatever_else_is_in_its_batch(features, monkeypatch, batch_tokens):
+    encoder, random = TextEncoder(features.text, "fp32"), np.random.default_rng(0)
+    monkeypatch.setitem(BATCH_TOKENS, encoder.runtime.frozen_device.type, batch_tokens)
+    texts = [" ".join(random.choice(TEXTS, size=random.integers(1, 5))) for _ in range(60)]
+    for text, together in zip(texts, encoder.encode(texts, kept_tokens=4), strict=True):
+        [alone] = encoder.encode([text], kept_tokens=4)
+        np.testing.assert_allclose(np.frombuffer(together, "f2"), np.frombuffer(alone, "f2"), atol=2e-3)

@@ -1,8 +1,9 @@
+import pyarrow as pa
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from akgp.knowledge.spelling import name_keys, relation_words
+from akgp.knowledge.spelling import name_keys, relation_words, tidy
 
 
 @pytest.mark.parametrize(
@@ -53,3 +54,9 @@ def test_a_key_does_not_depend_on_the_names_beside_it(names):
 )
 def test_a_relation_is_lower_case_words_and_keeps_its_unit(name, words):
     assert relation_words(name) == words
+
+
+@given(st.text("ab_ ~^`\t\x7f\xa0e\u0301\u2003", max_size=8))
+def test_a_name_is_tidied_alike_whether_or_not_it_looks_untidy(name):
+    as_it_is, padded = tidy(pa.array([name, f"_{name}_"])).to_pylist()
+    assert as_it_is == padded

@@ -9,6 +9,7 @@ from akgp.errors import InputError
 from akgp.fixes import FIX_PICTURES, NO_FIXES, Fixes, RowFix
 from akgp.hashing import hash_file
 from akgp.validation.dataset import build_dataset
+from akgp.validation.empty import empty_dataset
 from tests.datasets import layouts
 from tests.pictures.scenes import recompressed, scene
 
@@ -185,3 +186,10 @@ def test_a_dataset_remembers_the_questions_that_its_score_leaves_out(tmp_path, r
         row |= {"question_id": row.pop("id"), "direct_answers": row.pop("answer")}
         row["difficult_direct_answer"] = row["question_id"] == min(layouts.TEST)
     assert build(tmp_path, rows).unscored == [str(min(layouts.TEST))]
+
+
+def test_a_dataset_with_no_questions_is_the_same_without_validation(tmp_path):
+    config = DatasetConfig(benchmark="none", split="test")
+    checked = build_dataset(config, tmp_path / "checked", tmp_path / "checked.html")
+    assert empty_dataset(config, tmp_path / "empty", tmp_path / "empty.html").manifest == checked.manifest
+    assert "no questions" in (tmp_path / "empty.html").read_text()

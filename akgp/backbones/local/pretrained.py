@@ -3,11 +3,11 @@
 import json
 from collections.abc import Iterator, Sequence
 from functools import cached_property, lru_cache
+from itertools import chain
 from typing import TYPE_CHECKING, Any
 
 import torch
 
-from akgp.backbones.local.batches import in_batches
 from akgp.backbones.local.guesses import as_reply
 from akgp.backbones.names import is_endpoint
 from akgp.backbones.prompt import options
@@ -50,17 +50,17 @@ class LocalBackbone(FrozenModel):
     def _fill(self, keys: dict[Query, str], picture: OpenPicture, task: Task, labels: Sequence[str]) -> None:
         # Rounding depends on a batch's shape. Batches stay whole, so that a resumed job ends the same.
         wanted = set(self._answers.missing(keys.values()))
-        batches = in_batches(keys, self.untuned.batch_size)
+        batches = self.untuned.batches(keys)
         unfinished = [batch for batch in batches if any(keys[prompt] in wanted for prompt in batch)]
         ordered = [prompt for batch in unfinished for prompt in batch]
 
         def compute(missing: list[str]) -> Iterator[bytes]:
             left = set(missing)
-            for batch in unfinished:
-                for prompt, guesses in zip(batch, self.untuned.guess(batch, task, labels), strict=True):
-                    if keys[prompt] in left:
-                        left.remove(keys[prompt])
-                        yield json.dumps(guesses).encode()
+            guessed = chain.from_iterable(self.untuned.guess_all(unfinished, task, labels))
+            for prompt, guesses in zip(ordered, guessed, strict=True):
+                if keys[prompt] in left:
+                    left.remove(keys[prompt])
+                    yield json.dumps(guesses).encode()
 
         self.untuned.look((name for prompt in ordered for name in prompt.pictures), picture)
         self._answers.fill((keys[prompt] for prompt in ordered), compute)
@@ -91,8 +91,7 @@ class LocalBackbone(FrozenModel):
         model, processor = self._parts(loaded_as, attn_implementation=ATTENTION)
         if self.int8:
             layers, rounding = model.get_decoder().layers, Rounding(self.runtime.dtype)
-            use_int8(model.get_encoder("image"), rounding)
-            use_int8(layers[: max(len(layers) - tuned_layers, 0)], rounding)
+            use_int8([model.get_encoder("image"), *layers[: max(len(layers) - tuned_layers, 0)]], rounding)
         if widened_later:
             model.float()
         return SplicedRunner(model.to(device), processor, self.cache("backbone-pictures", *_CODE))

@@ -1,8 +1,9 @@
 """What both ways of running a local model offer, and the text handling that they share."""
 
 import re
+import threading
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from typing import Any
 
@@ -10,6 +11,7 @@ import torch
 from PIL.Image import Image
 from torch import Tensor
 
+from akgp.backbones.local.batches import in_batches
 from akgp.backbones.local.guesses import BRANCHES, LONGEST_REPLY
 from akgp.backbones.prompt import options
 from akgp.backbones.protocol import Guess
@@ -44,13 +46,14 @@ class Runner(ABC):
         self.processor = processor
         self.tokenizer = processor.tokenizer
         self.device: torch.device = model.device
+        self._tokenizing = threading.Lock()  # each call changes the tokenizer's settings
         self.tiling = one_tile(processor.image_processor)
         markup = [token.content for token in self.tokenizer.added_tokens_decoder.values() if token.special]
         self._markup = re.compile("|".join(map(re.escape, markup)))
         # The chat template says what stands between a prompt and its reply, and what ends the reply.
         opening, _, closing = self._render(1, "?", _PLACEHOLDER).partition(_PLACEHOLDER)
         self._space = " " if opening.endswith(" ") and not self._render(1, "?").endswith(" ") else ""
-        ends = [*self._tokens(closing), self.tokenizer.eos_token_id]
+        ends = [*self._tokens([closing])[0], self.tokenizer.eos_token_id]
         self.end: int = next(token for token in ends if self._markup.search(self.tokenizer.decode(token)))
         self.stops = {self.end, self.tokenizer.eos_token_id}
 
@@ -58,6 +61,15 @@ class Runner(ABC):
     @abstractmethod
     def batch_size(self) -> int:
         """How many prompts to answer in one call."""
+
+    def batches(self, prompts: Collection[Query]) -> list[list[Query]]:
+        return list(in_batches(prompts, self.batch_size))
+
+    def guess_all(
+        self, batches: Sequence[list[Query]], task: Task, labels: Sequence[str]
+    ) -> Iterator[list[list[Guess]]]:
+        """`guess` for each batch in turn."""
+        return (self.guess(batch, task, labels) for batch in batches)
 
     @abstractmethod
     def look(self, names: Iterable[str], picture: OpenPicture) -> None:
@@ -84,14 +96,15 @@ class Runner(ABC):
         if rest := [prompt for prompt in prompts if prompt not in closed]:
             rows = self.continuations(rest, BRANCHES[task], LONGEST_REPLY[task])
             for prompt, row in zip(rest, rows, strict=True):
-                texts = self.tokenizer.batch_decode([tokens for tokens, _ in row], skip_special_tokens=True)
+                with self._tokenizing:
+                    texts = self.tokenizer.batch_decode([ids for ids, _ in row], skip_special_tokens=True)
                 guesses[prompt] = [Guess(text.strip(), p) for text, (_, p) in zip(texts, row, strict=True)]
         return [guesses[prompt] for prompt in prompts]
 
     def reply_tokens(self, text: str) -> list[int]:
         """`text` as a chat model would say it: a sentence, then the end of its turn."""
         sentence = f"{text[:1].upper()}{text[1:].removesuffix('.')}."
-        return [*self._tokens(self._space + self._escape(sentence)), self.end]
+        return [*self._tokens([self._space + self._escape(sentence)])[0], self.end]
 
     def chat(self, prompt: Query) -> str:
         return self._render(len(prompt.pictures), self._escape(prompt.text))
@@ -100,7 +113,8 @@ class Runner(ABC):
         """The model's own inputs. Some chat templates write the opening token, and others leave it out."""
         opened = self.tokenizer.bos_token and chats[0].startswith(self.tokenizer.bos_token)
         how = {"padding": True, "padding_side": "left", "add_special_tokens": not opened, **self.tiling}
-        return self.processor(text=chats, images=pictures, return_tensors="pt", **how)
+        with self._tokenizing:
+            return self.processor(text=chats, images=pictures, return_tensors="pt", **how)
 
     def _rank(self, wordings: Mapping[Query, Mapping[str, str]]) -> Iterator[tuple[Query, list[Guess]]]:
         """Each prompt's options by the probability of saying their words, the likeliest first."""
@@ -125,8 +139,9 @@ class Runner(ABC):
             turns.append({"role": "assistant", "content": [{"type": "text", "text": reply}]})
         return self.processor.apply_chat_template(turns, add_generation_prompt=not reply)
 
-    def _tokens(self, text: str) -> list[int]:
-        return self.tokenizer.encode(text, add_special_tokens=False)
+    def _tokens(self, texts: list[str]) -> list[list[int]]:
+        with self._tokenizing:
+            return self.tokenizer(texts, add_special_tokens=False).input_ids
 
     def _escape(self, text: str) -> str:
         """Users' text stays text, even where it spells one of the model's own tokens, such as `<image>`."""

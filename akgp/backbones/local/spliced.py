@@ -1,6 +1,7 @@
 """The fast path, for families that splice a fixed number of picture tokens into a causal decoder."""
 
-from collections.abc import Iterable, Iterator, Sequence
+import math
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -9,12 +10,14 @@ from PIL import Image
 from torch import Tensor
 
 from akgp.backbones.local.attention import PADDING, TRUNK, Tree
+from akgp.backbones.local.batches import in_batches
 from akgp.backbones.local.guesses import LEAST_LOG_PROBABILITY
 from akgp.backbones.local.runner import Continuation, Runner
-from akgp.datasets.example import Query
+from akgp.backbones.protocol import Guess
+from akgp.datasets.example import Query, Task
 from akgp.encoders.cache import Cache
 from akgp.encoders.frozen import rows_as_bytes, stacked
-from akgp.encoders.parallel import in_batches_ahead
+from akgp.encoders.parallel import across_cores, in_batches_ahead, worker_count
 from akgp.pictures.opening import OpenPicture
 
 PICTURES_AT_ONCE = {"cpu": 1, "mps": 4, "cuda": 32}
@@ -42,6 +45,16 @@ class SplicedRunner(Runner):
         if self.device.type == "cuda":
             most = torch.cuda.get_device_properties(self.device).total_memory // GPU_BYTES_FOR_A_PROMPT
         return max(1, min(most, most * STATES_IN_PROMPT // states))
+
+    def batches(self, prompts: Collection[Query]) -> list[list[Query]]:
+        """Each of a processor's cores takes one, and together they stay within `batch_size`."""
+        together = min(len(prompts), self.batch_size)
+        return list(in_batches(prompts, math.ceil(together / worker_count(self.device))))
+
+    def guess_all(
+        self, batches: Sequence[list[Query]], task: Task, labels: Sequence[str]
+    ) -> Iterator[list[list[Guess]]]:
+        return across_cores(lambda batch: self.guess(batch, task, labels), batches, self.device)
 
     def look(self, names: Iterable[str], picture: OpenPicture) -> None:
         self._cache.fill(names, lambda missing: self._picture_tokens(missing, picture))
@@ -107,8 +120,7 @@ class SplicedRunner(Runner):
             tree.select(torch.tensor([shown.index(p.pictures) for p in prompts], device=self.device))
         # The picture's token is read with the text, which some tokenizers would otherwise take for a start.
         rests = [self.chat(prompt).rpartition(self._picture_token)[2] for prompt in prompts]
-        encoded = self.tokenizer([self._picture_token + rest for rest in rests], add_special_tokens=False)
-        texts = [tokens[1:] for tokens in encoded.input_ids]
+        texts = [tokens[1:] for tokens in self._tokens([self._picture_token + rest for rest in rests])]
         trunk = self.pad([[TRUNK] * len(text) for text in texts], PADDING)
         states = tree.read(self._embed(self.pad(texts)), trunk)
         return tree, states[range(len(texts)), [len(text) - 1 for text in texts]]

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from pydantic import JsonValue
 
+from akgp.datasets.benchmarks import NO_QUESTIONS
 from akgp.errors import InputError
 from akgp.fixes import FIX_LIST, Fixes
 from akgp.runs.seals import seal
@@ -33,14 +34,21 @@ def check_inputs(workspace: Workspace, outputs: Outputs) -> None:
 
 
 def make_dataset(workspace: Workspace, outputs: Outputs, name: str) -> None:
-    from akgp.validation.dataset import build_dataset
-
     config = Params.load(outputs.root).datasets[name].config
     if config.path:
         config = config.model_copy(update={"path": _raw(workspace, config.path)})
     folder = _cleared(outputs.current("datasets") / name)
     fixes = Fixes.load(workspace.root).for_dataset(name)
-    seal(folder, build_dataset(config, folder, outputs.report(f"dataset-{name}"), fixes).manifest.id)
+    report = outputs.report(f"dataset-{name}")
+    if config.benchmark == NO_QUESTIONS and not fixes.rows:
+        from akgp.validation.empty import empty_dataset
+
+        dataset = empty_dataset(config, folder, report)
+    else:
+        from akgp.validation.dataset import build_dataset
+
+        dataset = build_dataset(config, folder, report, fixes)
+    seal(folder, dataset.manifest.id)
 
 
 def make_snapshot(workspace: Workspace, outputs: Outputs, label: str) -> None:

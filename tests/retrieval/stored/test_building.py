@@ -28,7 +28,7 @@ def loaded(index_of, tmp_path_factory):
 
 @pytest.fixture
 def encoder(loaded, tmp_path, monkeypatch):
-    """With an empty cache. A graph counts as large from 64 entities. `seen` lists the texts that it encoded."""
+    """With an empty cache. A graph counts as large from 64 entities. `seen` lists what it encoded."""
     monkeypatch.setenv("AKGP_CACHE_DIR", str(tmp_path / "cache"))
     for module in (blocks, building, segment):
         monkeypatch.setattr(module, "BLOCK", 64)
