@@ -1,10 +1,6 @@
 """Each command as a user types it: in a copy of the given workspace, or else in a new demo."""
 
-import os
-import resource
 import shlex
-import subprocess
-import sys
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
@@ -16,7 +12,8 @@ from akgp.store.queries import find_run
 from akgp.tables import write_csv
 from akgp.workspace.layout import Workspace
 from akgp.workspace.params import DEMO_FACTS, Params
-from perf.timing import Row, timed
+from perf.processes import run_command
+from perf.timing import Row
 from perf.workspaces import copy_of, given_workspace, own_store
 
 # In this order, as some use what others make. A command with a field that has no value is left out.
@@ -78,21 +75,8 @@ def measure(smoke: bool) -> list[Row]:
 
 
 def time_command(command: str, folder: Path, **fields: str) -> Row:
-    """Once, from the start of its process to the end. The note has the processor's time, on all cores."""
-    environment = {**os.environ, "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
-    words, before = shlex.split(command.format(**fields)), _processor_seconds()
-    seconds, done = timed(
-        lambda: subprocess.run(words, cwd=folder, env=environment, capture_output=True, text=True)
-    )
-    if done.returncode:
-        raise RuntimeError(f"{shlex.join(words)} failed:\n{done.stderr}")
     name = " ".join(word for word in command.split() if "{" not in word)
-    return Row("commands", name, seconds, note=f"processor {_processor_seconds() - before:.2f} s")
-
-
-def _processor_seconds() -> float:
-    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return usage.ru_utime + usage.ru_stime
+    return run_command(*shlex.split(command.format(**fields)), folder=folder).row("commands", name)
 
 
 def _time_all(workspace: Workspace) -> Iterator[Row]:

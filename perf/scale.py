@@ -8,27 +8,22 @@ folder holds already is not built again, and so has no row.
 
 import os
 import shutil
-import subprocess
-import sys
-import tempfile
-import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import chdir
 from multiprocessing import get_context
 from pathlib import Path
-from typing import Any, NamedTuple
-from unittest.mock import patch
+from typing import Any
 
 import yaml
 from PIL import Image
 
 from akgp.encoders.cache import cache_root
-from akgp.errors import UnavailableError
 from akgp.knowledge.snapshot import Snapshot
 from akgp.workspace.outputs import Outputs
 from akgp.workspace.params import Params
 from perf.made_up import RELATIONS, keep_made_up_vectors, kept_folder, made_up_names, write_made_up_facts
+from perf.processes import Cost, run_command
 from perf.timing import Row
 
 ENTITIES, SMALL, SMOKE = 5_000_000, 200, 20_000  # from about the last, graphs share their vectors
@@ -39,41 +34,29 @@ PARAMS, PICTURE = Path("params.yaml"), Path("picture.png")
 TINY = {"hidden_size": 32, "intermediate_size": 32, "num_hidden_layers": 1, "num_attention_heads": 2}
 
 
-class Cost(NamedTuple):
-    seconds: float
-    processor: float  # seconds, of all threads
-    peak: float  # GB of resident memory, with the mapped pages that were read
-
-    def row(self, work: str, note: str = "") -> Row:
-        return Row(
-            "scale", work, self.seconds, note=f"{self.peak:.2f} GB; {self.processor:.1f} s of CPU. {note}"
-        )
-
-
-def measure(smoke: bool) -> list[Row]:
+def measure(smoke: bool) -> Iterator[Row]:
     entities = SMOKE if smoke else int(os.environ.get("AKGP_SCALE_ENTITIES", ENTITIES))
-    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
-    with kept_folder("scale", smoke) as root, patch.dict(os.environ, PATH=path):
+    with kept_folder("scale", smoke) as root:
         (root / "workspace").mkdir(exist_ok=True)
         with chdir(root / "workspace"):
             if not PICTURE.exists():
                 _train(smoke)
-            return list(_rows(entities, 1 if smoke else REPEATS))
+            yield from _rows(entities, 1 if smoke else REPEATS)
 
 
 def _train(smoke: bool) -> None:
     _apart(_write_facts, Path("small.parquet"), SMALL)
-    _run("akgp", "init", ".", "--graph", "small=small.parquet")
+    run_command("akgp", "init", ".", "--graph", "small=small.parquet")
     if smoke:
         _apart(_use_tiny_models)
-    _run("dvc", "repro")
+    run_command("dvc", "repro")
     Image.new("RGB", (64, 48), "olive").save(PICTURE)
 
 
 def _rows(entities: int, repeats: int) -> Iterator[Row]:
     size, large, grown = f"{entities:,} entities", f"large-{entities}", f"grown-{entities}"
     facts, more = Path(f"{large}.parquet"), Path(f"{grown}.csv")
-    yield min(_ask() for _ in range(repeats)).row(f"ask, {SMALL} entities", "What any graph costs.")
+    yield min(_ask() for _ in range(repeats)).row("scale", f"ask, {SMALL} entities", "What any graph costs.")
     if not more.exists():
         _apart(_write_facts, facts, entities)
         _apart(_write_more, more, entities)
@@ -82,8 +65,8 @@ def _rows(entities: int, repeats: int) -> Iterator[Row]:
     _apart(_keep_vectors, large)
     first, shared = _ask("--graph", large), _cached("entities", "clusters")
     if shared != earlier:
-        yield first.row(f"first ask, {size}", "It builds the index, from vectors that are ready.")
-    yield min(_ask("--graph", large) for _ in range(repeats)).row(f"ask, {size}", "Made-up vectors.")
+        yield first.row("scale", f"first ask, {size}", "It builds the index, from vectors that are ready.")
+    yield min(_ask("--graph", large) for _ in range(repeats)).row("scale", f"ask, {size}", "Made-up vectors.")
 
     yield from _snapshot(grown, [facts, more], f"the snapshot with {ADDED} more facts")
     earlier = _cached("index", "concepts", "borrowing")
@@ -91,13 +74,15 @@ def _rows(entities: int, repeats: int) -> Iterator[Row]:
     how = "shared" if _cached("entities", "clusters") == shared else "BUILT AGAIN"
     for folder in _cached("index", "concepts", "borrowing") - earlier:  # or a later call would find them
         shutil.rmtree(folder)
-    yield again.row(f"first ask with {ADDED} more facts", f"The vectors and their clusters were {how}.")
+    yield again.row(
+        "scale", f"first ask with {ADDED} more facts", f"The vectors and their clusters were {how}."
+    )
 
 
 def _snapshot(label: str, sources: list[Path], work: str) -> Iterator[Row]:
     if not _snapshot_folder(label).exists():
         _change_params("graphs", {label: {"sources": list(map(str, sources))}})
-        yield _run("dvc", "repro", f"snapshot@{label}").row(work)
+        yield run_command("dvc", "repro", f"snapshot@{label}").row("scale", work)
 
 
 def _snapshot_folder(label: str) -> Path:
@@ -116,20 +101,7 @@ def _cached(*kinds: str) -> set[Path]:
 
 def _ask(*options: str) -> Cost:
     """`ask` keeps nothing of a picture or a question, so each call encodes and searches anew."""
-    return _run("akgp", "ask", str(PICTURE), "What is this thing used for?", *options)
-
-
-def _run(*command: str) -> Cost:
-    with tempfile.TemporaryFile() as output:
-        start = time.perf_counter()
-        with subprocess.Popen(command, stdout=output, stderr=output) as process:
-            _, status, usage = os.wait4(process.pid, 0)
-        seconds = time.perf_counter() - start
-        if status:
-            output.seek(0)
-            raise UnavailableError(f"`{' '.join(command)}` failed:\n{output.read().decode()}")
-    peak = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-    return Cost(seconds, usage.ru_utime + usage.ru_stime, peak / 1e9)
+    return run_command("akgp", "ask", str(PICTURE), "What is this thing used for?", *options)
 
 
 def _apart(work: Callable[..., None], *arguments: object) -> None:

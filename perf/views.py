@@ -29,7 +29,7 @@ _FIXES = 5
 def prepare_views(workspace: Workspace) -> dict[str, str]:
     """Add a second snapshot with a run, a study with scripted marks, and some fixes. Return the addresses."""
     engine = sync(workspace)
-    full = find_run(engine)
+    full = find_run(engine, "full")
     control = find_run(engine, f"{full.dataset.name}/no-graph")
     snapshot = Snapshot(workspace.snapshot(str(full.snapshot)))
     examples = Dataset(workspace.dataset(full.dataset_id)).examples(Part.TEST)

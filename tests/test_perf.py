@@ -32,6 +32,13 @@ def test_every_command_is_timed_or_has_a_reason_not_to_be():
 @pytest.mark.exhaustive
 def test_the_gpu_case_runs_on_a_processor_and_agrees_with_its_peers():
     command = [sys.executable, "-m", "perf", "gpu", "--smoke", "--json"]
-    *compared, whole = json.loads(subprocess.check_output(command, cwd=Path(__file__).parents[1]))
-    assert len(compared) == 6 and all(row["ratio"] for row in compared)
-    assert whole["size"].startswith("a whole run")
+    rows = json.loads(subprocess.check_output(command, cwd=Path(__file__).parents[1]))
+    [whole] = [row for row in rows if not row["ratio"]]
+    assert len(rows) == 7 and whole["size"].startswith("a whole run")
+
+
+@pytest.mark.exhaustive
+def test_the_scale_case_runs_and_a_grown_graph_shares_its_vectors():
+    command = [sys.executable, "-m", "perf", "scale", "--smoke", "--json"]
+    *_, grown = json.loads(subprocess.check_output(command, cwd=Path(__file__).parents[1]))
+    assert "100 more facts" in grown["size"] and "were shared" in grown["note"]

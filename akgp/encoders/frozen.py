@@ -27,7 +27,7 @@ class FrozenModel:
 
     def cache(self, kind: str, *code: str) -> Cache:
         """The cache of what these modules compute with this model. A change to them starts a new one."""
-        shared = ["encoders/frozen.py", *(["encoders/int8.py"] if self.int8 else [])]
+        shared = ["encoders/frozen.py", *(["encoders/int8.py", "encoders/rounding.py"] if self.int8 else [])]
         return Cache(kind, self.tag, hash_code(*shared, *code))
 
     def fill(self, cache: Cache, keys: Iterable[str], compute: Compute) -> None:

@@ -20,6 +20,7 @@ from akgp.pictures.embedded import EMBEDDED
 from akgp.pictures.finding import SUFFIXES
 from akgp.tables import SUFFIXES as TABLE_SUFFIXES
 from akgp.tables import format_of, open_text
+from akgp.tables.objects import parquet_may_hold
 from akgp.tables.reading import SAMPLE_ROWS
 
 SCAN_LENGTH = 1 << 22  # characters
@@ -120,8 +121,10 @@ def files_of(config: GraphConfig) -> list[Path]:
 
 def _may_name_pictures(file: SourceFile) -> bool:
     """Searching a large file's text for `.jpg` and the like is far quicker than reading its rows."""
-    if format_of(file.path) in BINARY or any(bare(role) == "pictures" for role, _ in file.config.columns):
+    if any(bare(role) == "pictures" for role, _ in file.config.columns):
         return True
+    if format_of(file.path) in BINARY:
+        return format_of(file.path) != ".parquet" or parquet_may_hold(file.path, PICTURE_SUFFIX.pattern)
     with open_text(file.path) as text:
         return any(map(PICTURE_SUFFIX.search, iter(lambda: text.read(SCAN_LENGTH) + text.readline(), "")))
 

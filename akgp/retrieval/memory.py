@@ -49,6 +49,11 @@ class Memory:
         links, credits = texts.new_zeros(2, 0).long(), texts.new_zeros(0)
         return cls(vocabulary, pictures.sum(0), texts.sum(0), texts, pictures, links, credits)
 
+    @property
+    def had_rows(self) -> bool:
+        """Whether the run met any labelled row, which the means show even where none is kept."""
+        return bool(self.mean_text.any())
+
     @classmethod
     def load(cls, folder: Path, device: torch.device) -> Self:
         vocabulary = Vocabulary.model_validate_json((folder / "vocabulary.json").read_bytes())

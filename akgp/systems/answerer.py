@@ -152,7 +152,7 @@ class Answerer:
     ) -> list[Prediction]:
         perception, reading = self.inputs.perception, self.weights.reading
         # A classifier that met no labelled row knows nothing, so reading then answers alone.
-        has_network = self.inputs.sizes.open_answers or bool(self.inputs.memory.mean_text.any())
+        has_network = self.inputs.sizes.open_answers or self.inputs.memory.had_rows
         proposals = self._network(queries, cites=True) if has_network else [Proposals(())] * len(queries)
         if self._blends and self.inputs.sizes.open_answers:  # a classifier's head blends labels itself
             guesses = (reranked.get(query, perception.guesses(query)) for query in queries)

@@ -15,7 +15,7 @@ from safetensors.torch import load_file, save_file
 from torch import Tensor
 
 from akgp.backbones.answers import backbone_replies
-from akgp.backbones.prompt import LONGEST_TEXT
+from akgp.backbones.prompt import shortened
 from akgp.backbones.protocol import Guess
 from akgp.backbones.template import one_line
 from akgp.datasets.example import Query, Task
@@ -97,4 +97,4 @@ def reweighed(guesses: Sequence[Guess], scores: Sequence[float]) -> tuple[Guess,
 
 
 def _short_line(text: str) -> str:
-    return one_line(text[:LONGEST_TEXT])
+    return one_line(shortened(text))

@@ -127,7 +127,7 @@ class Trained(System):
     def _build(self, inputs: Inputs) -> Answerer:
         network = build_network(self.setup.design, inputs.sizes, self.setup.settings.model, inputs.subgraphs)
         # With no row at all, the network has never met a backbone's guess either.
-        blends = self.setup.settings.blends or not inputs.memory.mean_text.any()
+        blends = self.setup.settings.blends or not inputs.memory.had_rows
         return Answerer(Weights(network.to(inputs.perception.device)), inputs, self.setup.seed, blends)
 
     def _inputs(self, perception: Perception, memory: Memory) -> Inputs:

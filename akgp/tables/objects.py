@@ -2,11 +2,13 @@
 
 import json
 from collections.abc import Collection, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from akgp.errors import InputError
@@ -15,6 +17,7 @@ from akgp.tables.rows import loose_name
 
 KEY, VALUE = "key", "value"  # the columns of a JSON object that maps ids to something
 PARQUET_BATCH = 256  # rows; each may hold a picture
+SEARCHED_BATCH = 4096
 
 
 class Objects(NamedTuple):
@@ -119,14 +122,36 @@ def _is_by_column(document: dict[str, Any]) -> bool:
 
 
 def _parquet_rows(path: Path) -> Iterator[tuple[int, object]]:
-    try:
-        file = pq.ParquetFile(path)
+    with _opened_parquet(path) as file:
         classes = _class_names(path, file.schema_arrow)
         rows = (row for batch in file.iter_batches(PARQUET_BATCH) for row in batch.to_pylist())
         for number, row in enumerate(rows, start=1):
             for column, names in classes.items():
                 row[column] = names.get(row[column])
             yield number, row
+
+
+def parquet_may_hold(path: Path, pattern: str) -> bool:
+    """False only if no cell matches, in any case. Columns other than text and numbers are not looked into."""
+    with _opened_parquet(path) as file:
+        schema = file.schema_arrow
+        texts = [field.name for field in schema if field.type in (pa.string(), pa.large_string())]
+        if _class_names(path, schema) or sum(map(pa.types.is_primitive, schema.types)) + len(texts) < len(
+            schema
+        ):
+            return True
+        columns = (
+            cells for batch in file.iter_batches(SEARCHED_BATCH, columns=texts) for cells in batch.columns
+        )
+        return any(
+            pc.any(pc.match_substring_regex(cells, pattern, ignore_case=True)).as_py() for cells in columns
+        )
+
+
+@contextmanager
+def _opened_parquet(path: Path) -> Iterator[pq.ParquetFile]:
+    try:
+        yield pq.ParquetFile(path)
     except (pa.ArrowException, OSError) as error:
         raise InputError(f"{path} cannot be read as Parquet: {error}") from error
 

@@ -18,7 +18,7 @@ from perf.peers.encoders import Encoder
 from perf.peers.generation import Prompt, generate
 from perf.shop import Shop
 
-PICTURES_AT_ONCE, TEXTS_AT_ONCE = 8, 64
+TEXTS_AT_ONCE = 64
 WHOLE_LISTS = 2048  # the most that LlamaIndex hands an embedding in one call
 
 
@@ -27,9 +27,10 @@ class Encoders(MultiModalEmbedding):
 
     pictures: Any
     sentences: Any
+    pictures_at_once: int
 
     def _get_image_embeddings(self, img_file_paths: list[Any]) -> list[list[float]]:
-        return self.pictures(img_file_paths, PICTURES_AT_ONCE).tolist()
+        return self.pictures(img_file_paths, self.pictures_at_once).tolist()
 
     def _get_text_embeddings(self, texts: list[str]) -> list[list[float]]:
         return self.sentences(texts, TEXTS_AT_ONCE).tolist()
@@ -50,11 +51,14 @@ class Encoders(MultiModalEmbedding):
         return self._get_text_embedding(query)
 
 
-def answers(shop: Shop, features: FeatureConfig, backbone: str, size: int) -> list[str]:
+def answers(
+    shop: Shop, features: FeatureConfig, backbone: str, pictures_at_once: int, size: int
+) -> list[str]:
     """With our template and number of facts. Each photo is encoded once, and every model gets batches."""
     encoders = Encoders(
         pictures=Encoder("pictures", resolve(features.vision).folder),
         sentences=Encoder("sentences", resolve(features.text).folder),
+        pictures_at_once=pictures_at_once,
         embed_batch_size=WHOLE_LISTS,
     )
     shown = _recognised(shop, encoders)

@@ -10,6 +10,7 @@ import sys
 from collections.abc import AsyncIterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager
+from functools import partial
 from pathlib import Path
 from typing import Annotated, NamedTuple
 
@@ -23,8 +24,10 @@ from akgp.encoders.hub import resolve
 from akgp.serving.server import listen, url_of
 from perf.peers.encoders import Encoder
 from perf.shop import read_products
+from perf.timing import timed
 
 MOST_AT_ONCE = 16
+PICTURE_BATCHES = (1, 2, 4, 8, 16)  # of which it takes the quickest on this machine
 
 
 class Waiting(NamedTuple):
@@ -39,15 +42,22 @@ class Table:
         self._sentences = Encoder("sentences", resolve(features.text).folder)
         products = read_products(catalogue)
         self._rows = [product.facts for product in products for _ in product.photos]
-        self._photos = self.pictures([photo for p in products for photo in p.photos], MOST_AT_ONCE)
+        photos = [photo for product in products for photo in product.photos]
+        self._photos = self.pictures(photos, MOST_AT_ONCE)
+        probe = self.pictures.prepare(photos[:MOST_AT_ONCE])["pixel_values"]
+        self._size = min(PICTURE_BATCHES, key=lambda size: timed(partial(self._seen, probe, size), 2)[0])
+        print(f"The peer encodes pictures in batches of {self._size}.", file=sys.stderr)
         headings = sorted({heading for row in self._rows for heading in row})
         self._headings = dict(zip(headings, self._sentences(headings, len(headings)), strict=True))
 
     def answers(self, batch: list[Waiting]) -> list[str]:
-        [seen] = self.pictures.run([{"pixel_values": torch.cat([waiting.pixels for waiting in batch])}])
+        seen = self._seen(torch.cat([waiting.pixels for waiting in batch]), self._size)
         asked = self._sentences([waiting.question for waiting in batch], len(batch))
         nearest = (seen @ self._photos.T).argmax(axis=1)
         return [self._cell(self._rows[at], question) for at, question in zip(nearest, asked, strict=True)]
+
+    def _seen(self, pixels: torch.Tensor, size: int) -> np.ndarray:
+        return np.concatenate(self.pictures.run({"pixel_values": part} for part in pixels.split(size)))
 
     def _cell(self, row: dict[str, str], question: np.ndarray) -> str:
         return row[max(row, key=lambda heading: self._headings[heading] @ question)]

@@ -3,7 +3,7 @@ import platform
 import pytest
 import torch
 
-from akgp.encoders.int8 import BLOCK, ZERO, Int8Linear, Rounding
+from akgp.encoders.int8 import BLOCK, LARGEST, ZERO, Int8Linear, Rounding
 
 pytestmark = pytest.mark.skipif(platform.machine() not in ("x86_64", "AMD64"), reason="int8 is for x86")
 
@@ -21,23 +21,25 @@ def test_outliers_do_not_drown_the_other_inputs(dtype):
     assert torch.equal(layer(inputs[1:].to(dtype)), outputs[1:])
 
 
-def test_layers_that_share_their_rounding_give_what_they_give_alone(monkeypatch):
+def test_layers_that_share_their_rounding_give_what_they_give_alone():
     torch.manual_seed(0)
     weights, inputs = torch.randn(2, 48, 128), torch.randn(2, 7, 128)
     alone = [Int8Linear(weight, None, Rounding(torch.float32)) for weight in weights]
     expected = [layer(rows) for rows in inputs for layer in alone]
-    monkeypatch.setattr("akgp.encoders.int8.NUMBERS_AT_ONCE", 3 * 128)
     rounding = Rounding(torch.float32)
     shared = [Int8Linear(weight, None, rounding) for weight in weights]
     found = [layer(rows) for rows in inputs for layer in shared]
-    assert (torch.stack(found) - torch.stack(expected)).norm() < 0.002 * torch.stack(expected).norm()
+    assert torch.equal(torch.stack(found), torch.stack(expected))
 
 
-@pytest.mark.parametrize("dtype", [torch.float32, torch.bfloat16])
-def test_each_input_becomes_its_nearest_byte(dtype):
+@pytest.mark.parametrize("dtype", [torch.float32, torch.bfloat16, torch.float16])
+@pytest.mark.parametrize("size", [64, 192])
+def test_each_input_becomes_its_nearest_byte_under_a_rotation(dtype, size):
     torch.manual_seed(0)
-    inputs, rounding = (torch.randn(6, 128) * torch.logspace(-3, 3, 6)[:, None]).to(dtype), Rounding(dtype)
-    rotated = (inputs.view(-1, BLOCK) @ rounding.rotation).view(inputs.shape).float()
+    rounding = Rounding(torch.float32)
+    rotation = (rounding(torch.eye(size))[0].float() - ZERO) / LARGEST
+    assert torch.equal(rotation @ rotation.T, BLOCK * torch.eye(size))
+    inputs = (torch.randn(6, size) * torch.logspace(-3, 3, 6)[:, None]).to(dtype)
     integers, scales = rounding(inputs)
-    assert torch.equal(integers.float(), (rotated / scales.float()).round() + ZERO)
-    assert (integers.float() - ZERO).abs().amax(dim=1).min() >= ZERO - 3
+    assert (integers.float() - ZERO - inputs.float() @ rotation / scales).abs().max() < 0.501
+    assert (integers.float() - ZERO).abs().amax(dim=1).tolist() == [LARGEST] * 6

@@ -1,3 +1,5 @@
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 
 from akgp.errors import InputError
@@ -47,6 +49,15 @@ def test_a_graph_depends_on_the_pictures_that_its_files_name(tmp_path):
     in_folder = write(tmp_path / "more" / "heron" / "1.jpg", "")
     found = files_of(GraphConfig(sources=[table, tmp_path / "more"]))
     assert found == [tmp_path / "a" / "missing.png", table, in_folder]
+
+
+@pytest.mark.parametrize("shot", ["a/missing.PNG", ["a/missing.PNG"], "none"])
+def test_a_parquet_file_is_searched_for_the_pictures_that_it_names(tmp_path, shot):
+    pq.write_table(
+        pa.table({"name": ["heron"], "legs": [2], "shot": [shot]}), table := tmp_path / "b.parquet"
+    )
+    pictures = [] if shot == "none" else [tmp_path / "a" / "missing.PNG"]
+    assert files_of(GraphConfig(sources=[table])) == [*pictures, table]
 
 
 @pytest.mark.parametrize(
