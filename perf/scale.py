@@ -30,6 +30,7 @@ ENTITIES, SMALL, SMOKE = 5_000_000, 200, 20_000  # from about the last, graphs s
 FACTS_FOR_EACH = 2.8  # as in ConceptNet's English part
 ADDED = 100
 REPEATS = 3
+OF_ONE_SNAPSHOT = ("index", "concepts", "borrowing", "shortlisting")  # kinds of cache
 PARAMS, PICTURE = Path("params.yaml"), Path("picture.png")
 TINY = {"hidden_size": 32, "intermediate_size": 32, "num_hidden_layers": 1, "num_attention_heads": 2}
 
@@ -69,10 +70,10 @@ def _rows(entities: int, repeats: int) -> Iterator[Row]:
     yield min(_ask("--graph", large) for _ in range(repeats)).row("scale", f"ask, {size}", "Made-up vectors.")
 
     yield from _snapshot(grown, [facts, more], f"the snapshot with {ADDED} more facts")
-    earlier = _cached("index", "concepts", "borrowing")
+    earlier = _cached(*OF_ONE_SNAPSHOT)
     again = _ask("--graph", grown)
     how = "shared" if _cached("entities", "clusters") == shared else "BUILT AGAIN"
-    for folder in _cached("index", "concepts", "borrowing") - earlier:  # or a later call would find them
+    for folder in _cached(*OF_ONE_SNAPSHOT) - earlier:  # or a later call would find them
         shutil.rmtree(folder)
     yield again.row(
         "scale", f"first ask with {ADDED} more facts", f"The vectors and their clusters were {how}."

@@ -10,7 +10,7 @@ from tokenizers import Tokenizer, normalizers
 from torch import Tensor
 
 from akgp.encoders.attention import attend
-from akgp.encoders.checked import load_tokenizer
+from akgp.encoders.checked import incomplete
 from akgp.encoders.hub import MODULES, Pretrained
 from akgp.encoders.layers import FeedForward, Weights, by_head
 from akgp.encoders.parallel import across_cores
@@ -136,7 +136,10 @@ def _of(groups: Sequence[Group], states: Tensor) -> Iterator[Tensor]:
 
 def _tokenizer(pretrained: Pretrained, most_tokens: int) -> Tokenizer:
     """As transformers builds it, where tokenizer_config.json overrides tokenizer.json."""
-    tokenizer = load_tokenizer(pretrained)
+    try:
+        tokenizer = Tokenizer.from_file(str(pretrained.folder / "tokenizer.json"))
+    except Exception as error:  # the library raises nothing narrower
+        raise incomplete(pretrained, f"has a damaged tokenizer.json ({error})") from error
     settings = pretrained.settings("tokenizer_config.json")
     tokenizer.normalizer = normalizers.BertNormalizer(
         handle_chinese_chars=settings.get("tokenize_chinese_chars", True),

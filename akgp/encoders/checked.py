@@ -7,7 +7,6 @@ from typing import Any
 
 import torch
 from safetensors import SafetensorError
-from tokenizers import Tokenizer
 
 from akgp.encoders.hub import MODULES, Pretrained
 from akgp.errors import InputError, UnavailableError
@@ -56,14 +55,6 @@ def load_weights(pretrained: Pretrained, kind: str, **options: object) -> Any:
     if missing := sorted(name for name in report["missing_keys"] if not name.startswith(_UNUSED_WEIGHTS)):
         raise incomplete(pretrained, f"lacks {len(missing)} of its weights, such as {missing[0]}")
     return model
-
-
-def load_tokenizer(pretrained: Pretrained) -> Tokenizer:
-    """From tokenizer.json alone, without transformers."""
-    try:
-        return Tokenizer.from_file(str(pretrained.folder / "tokenizer.json"))
-    except Exception as error:  # the library raises nothing narrower
-        raise incomplete(pretrained, f"has a damaged tokenizer.json ({error})") from error
 
 
 def with_vocabulary(pretrained: Pretrained, tokenizer: Any) -> Any:

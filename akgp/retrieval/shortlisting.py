@@ -2,9 +2,12 @@
 
 import numpy as np
 import torch
+from safetensors.torch import load, save
 from torch import Tensor
 from torch.nn.functional import normalize
 
+from akgp.encoders.cache import Cache
+from akgp.hashing import hash_bytes, hash_code
 from akgp.retrieval.flat import ABSENT, Pairs, best, row_starts
 from akgp.retrieval.graph import Graph
 from akgp.retrieval.products import cosines, highest, on_grid, products, vectors_of
@@ -25,16 +28,13 @@ class Shortlister:
         self._graph = graph
         self._is_unencoded = graph.is_nameable & graph.is_subject & (graph.is_catalogued | ~graph.is_clause)
         self._is_unencoded[concepts] = False
-        subjects = np.flatnonzero(self._is_unencoded)
-        self._renowned = subjects[highest(graph.facts_about[None, subjects], RENOWNED)[1]]
-        self._renowned_vectors = on_grid(vectors_of(graph, self._renowned))
-        self._sample = on_grid(vectors_of(graph, subjects[:: len(subjects) // SAMPLE + 1]))
-
-        names, targets = vectors_of(graph, concepts), encoded - encoded.mean(0)
-        names -= names.mean(0)
-        to_pictures = torch.linalg.solve(names.T @ names + RIDGE * torch.eye(graph.size), names.T @ targets)
-        # Only the direction of an estimate matters, so the map is scaled to suit the grid.
-        self._to_pictures = on_grid(to_pictures / to_pictures.norm(dim=1).max().clamp(min=1e-6))
+        # On a large graph, gathering the vectors from all over its file would delay every start.
+        cache = Cache("shortlisting", graph.tag, hash_code("retrieval"))
+        key = hash_bytes(concepts.tobytes() + encoded.numpy().tobytes())
+        cache.fill([key], lambda _: [save(self._fitted(concepts, encoded))])
+        parts = load(cache[key])
+        self._renowned, self._renowned_vectors = parts["renowned"].numpy(), on_grid(parts["renowned_vectors"])
+        self._sample, self._to_pictures = on_grid(parts["sample"]), parts["to_pictures"]
 
     def shortlists(self, pictures: Tensor) -> list[list[int]]:
         """pictures: [pictures, size], centred."""
@@ -51,6 +51,20 @@ class Shortlister:
         chosen = best(found.rows, estimates + self._renown(found.ids), SHORTLIST)
         starts = row_starts(found.rows[chosen], len(pictures))
         return [own.tolist() for own in np.split(found.ids[chosen], starts[1:-1])]
+
+    def _fitted(self, concepts: np.ndarray, encoded: Tensor) -> dict[str, Tensor]:
+        graph, subjects = self._graph, np.flatnonzero(self._is_unencoded)
+        renowned = subjects[highest(graph.facts_about[None, subjects], RENOWNED)[1]]
+        names, targets = vectors_of(graph, concepts), encoded - encoded.mean(0)
+        names -= names.mean(0)
+        to_pictures = torch.linalg.solve(names.T @ names + RIDGE * torch.eye(graph.size), names.T @ targets)
+        return {
+            "renowned": torch.from_numpy(renowned),
+            "renowned_vectors": vectors_of(graph, renowned).half(),
+            "sample": vectors_of(graph, subjects[:: len(subjects) // SAMPLE + 1]).half(),
+            # Only the direction of an estimate matters, so the map is scaled to suit the grid.
+            "to_pictures": on_grid(to_pictures / to_pictures.norm(dim=1).max().clamp(min=1e-6)).contiguous(),
+        }
 
     def _renown(self, entities: np.ndarray) -> np.ndarray:
         return RENOWN * np.log1p(self._graph.facts_about[entities], dtype=np.float32)

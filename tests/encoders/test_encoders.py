@@ -174,10 +174,11 @@ def test_a_model_that_cannot_be_downloaded_is_a_passing_fault(monkeypatch):
 
 def test_the_default_picture_encoder_is_given_the_tokens_that_transformers_makes():
     pretrained = resolve(FeatureConfig().vision)
-    texts = [*TEXTS, "", " café\tau  lait\n", "考拉 <eos> <pad> gum", "long " * 90]
+    texts = [*TEXTS, "", " café\tau  lait\n", "考拉 <b>gum</b> 😀", "long " * 90]
     theirs = hf.AutoTokenizer.from_pretrained(pretrained.folder)
     expected = theirs(texts, padding="max_length", truncation=True, max_length=64).input_ids
-    assert padding_tokenizer(pretrained, 64)(texts) == expected
+    *found, spelt_out = padding_tokenizer(pretrained, 64)([*texts, "<eos>"])
+    assert found == expected and spelt_out.count(theirs.eos_token_id) == 1
 
 
 @pytest.mark.parametrize("batch_tokens", [256, 65536])

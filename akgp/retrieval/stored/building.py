@@ -1,6 +1,7 @@
 """How a snapshot's index is built, and where it is kept."""
 
 from collections.abc import Sequence
+from concurrent.futures import Executor, ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -84,7 +85,13 @@ class _Builder:
         self._snapshot, self._encoder, self._extra = snapshot, encoder, extra
 
     def write(self, folder: Path) -> None:
+        with ThreadPoolExecutor(1) as aside:
+            self._write(folder, aside)
+
+    def _write(self, folder: Path, aside: Executor) -> None:
         stated, columns = self.stated, self.stated.names.columns()
+        edges = aside.submit(Edges.of, stated.triples, len(columns["keys"]))
+        words = aside.submit(word_columns, columns["keys"])
         segment, rows = self._segment(columns["texts"], columns["keys"])
         (folder / SEGMENT).write_text(segment.folder.name if segment else "", encoding="utf-8")
         # The entities that the segment lacks take the rows after its own.
@@ -99,9 +106,8 @@ class _Builder:
         columns |= {"rows": rows.astype(np.int32), "row_owners": owners}
         columns |= {"relations": text_array(stated.relations), "triples": stated.triples.ravel()}
         columns |= entity_columns(self._snapshot, columns, stated.triples, stated.passages)
-        columns |= vars(Edges.of(stated.triples, len(rows)))
         columns |= vars(RelationSummary.of(stated.triples, len(stated.relations), columns["is_catalogued"]))
-        files.write_columns(folder, columns | word_columns(columns["keys"]))
+        files.write_columns(folder, columns | vars(edges.result()) | words.result())
 
     @cached_property
     def stated(self) -> _Stated:
