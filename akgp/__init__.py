@@ -17,9 +17,12 @@ if sys.platform == "win32":  # an exit prints the message alone, where an Import
         "error: AKGP runs on Linux and macOS. On Windows, run `wsl --install`, and install AKGP inside WSL."
     )
 
-# OpenMP's idle threads spin by default, so two processes on the same cores starve each other.
-# Torch reads this when it is imported.
-os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
+# OpenMP's idle threads spin for milliseconds by default, so two processes on the same cores starve each
+# other. If they slept at once, waking them would take a third of a small network's training. Torch reads
+# these when it is imported.
+if "OMP_WAIT_POLICY" not in os.environ:
+    os.environ["OMP_WAIT_POLICY"] = "PASSIVE"
+    os.environ.setdefault("GOMP_SPINCOUNT", "1000")  # some tens of microseconds
 
 
 def __getattr__(name: str) -> object:

@@ -48,9 +48,8 @@ class AnswerAdaptor(nn.Module):
 
 def _onto_nodes(graph: GraphBatch, values: Tensor) -> Tensor:
     """[B, P, ROLES, size] -> [B, N, size]: the sum over the paths that each node lies on."""
-    values = values.flatten(1, 2)
-    nodes = graph.paths.flatten(1)[..., None].expand_as(values)
-    return values.new_zeros(*graph.nodes.shape, values.shape[-1]).scatter_add(1, nodes, values)
+    sums = values.new_zeros(graph.nodes.numel(), values.shape[-1])
+    return sums.index_add(0, graph.stops.flatten(), values.flatten(0, 2)).unflatten(0, graph.nodes.shape)
 
 
 class LabelAdaptor(nn.Module):

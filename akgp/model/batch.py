@@ -1,7 +1,9 @@
 """What goes into a network and what comes out. B is the batch, N its nodes and P its paths."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
+import torch
 from torch import Tensor
 
 
@@ -27,6 +29,12 @@ class GraphBatch:
     path_signals: Tensor  # [B, P, PATH_SIGNALS]
     path_mask: Tensor  # [B, P]
     relation_vectors: Tensor  # [relations, text]
+
+    @cached_property
+    def stops(self) -> Tensor:
+        """[B, P, 3]: `paths`, over the batch's nodes laid end to end."""
+        examples, nodes = self.nodes.shape
+        return self.paths + nodes * torch.arange(examples, device=self.paths.device)[:, None, None]
 
 
 @dataclass(frozen=True)

@@ -84,8 +84,6 @@ class KnowledgeEncoder(nn.Module):
 
 def edges_of(graph: GraphBatch) -> tuple[Tensor, Tensor]:
     """Every hop of every path, in both directions, over the batch's nodes laid end to end."""
-    examples, nodes = graph.nodes.shape
-    stops = graph.paths + nodes * torch.arange(examples, device=graph.paths.device)[:, None, None]
-    real = graph.path_mask[..., None] & (graph.relations >= 0)
+    stops, real = graph.stops, (graph.path_mask[..., None] & (graph.relations >= 0)).nonzero(as_tuple=True)
     hops, kinds = torch.stack([stops[..., :2][real], stops[..., 1:][real]]), graph.relations[real]
     return torch.cat([hops, hops.flip(0)], dim=1), torch.cat([kinds, kinds ^ 1])

@@ -58,6 +58,7 @@ class Reloader:
         self._source = source
         self._promotions = self._read_promotions()
         self.predictor = _load(source.select())
+        gc.collect()  # or the first collection of all that was loaded would stall a request
         self.problem: str | None = None  # why the predictor is not the one that it should be
         self._seen = self.predictor.selection
         self._due = time.monotonic() + CHECK_SECONDS

@@ -9,7 +9,7 @@ from akgp.encoders.runtime import Runtime
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="reads what GNU OpenMP prints")
-def test_idle_threads_sleep_and_so_leave_the_cores_to_other_processes():
+def test_idle_threads_soon_sleep_and_so_leave_the_cores_to_other_processes():
     settings = {name: value for name, value in os.environ.items() if "OMP_" not in name}
     started = subprocess.run(
         [sys.executable, "-c", "import akgp, torch"],
@@ -18,7 +18,7 @@ def test_idle_threads_sleep_and_so_leave_the_cores_to_other_processes():
         text=True,
         check=True,
     )
-    assert "GOMP_SPINCOUNT = '0'" in started.stderr
+    assert "GOMP_SPINCOUNT = '1000'" in started.stderr
 
 
 def test_apples_gpu_runs_the_frozen_models_alone_and_has_its_own_caches(monkeypatch):
