@@ -10,7 +10,8 @@ from akgp.retrieval.flat import ABSENT, pair
 
 SCORES_AT_ONCE = 1 << 25
 ROWS_AT_ONCE = {"cpu": 2048, "cuda": 1 << 17}  # in single precision, they fit a processor's cache
-GPU_SHARE = 0.1
+GPU_SHARE = 0.1  # of its memory, which the vectors may take
+FEWEST_FOR_ONEDNN = 256  # vectors; fewer would not repay building its kernel
 
 
 class Nearest(NamedTuple):
@@ -33,6 +34,15 @@ def single(vectors: np.ndarray) -> np.ndarray:
     return torch.from_numpy(vectors).float().numpy()
 
 
+def dot_products(queries: Tensor, vectors: Tensor) -> Tensor:
+    """[..., size] and [vectors, size] -> [..., vectors]"""
+    is_large = queries.numel() and len(vectors) >= FEWEST_FOR_ONEDNN
+    if is_large and vectors.is_cpu and torch.backends.cpu.get_cpu_capability() == "AVX512":
+        # torch would ask MKL, which uses half of each register on AMD's processors.
+        return torch.ops.mkldnn._linear_pointwise(queries.contiguous(), vectors, None, "none", [], "")
+    return queries @ vectors.T
+
+
 def fits_on(device: torch.device, rows: int, size: int) -> bool:
     """Whether so many vectors leave most of a GPU's memory to the models."""
     if device.type != "cuda":
@@ -48,6 +58,6 @@ def search_exactly(vectors: Tensor, queries: np.ndarray, count: int) -> Nearest:
     for batch in torch.from_numpy(queries).to(vectors.device).split(max(SCORES_AT_ONCE // len(vectors), 1)):
         scores = batch.new_empty(len(batch), len(vectors))
         for start in range(0, len(vectors), step):
-            scores[:, start : start + step] = batch @ vectors[start : start + step].float().T
+            scores[:, start : start + step] = dot_products(batch, vectors[start : start + step].float())
         found.append(scores.topk(count))
     return Nearest(*(torch.cat(parts).cpu().numpy() for parts in zip(*found, strict=True)))

@@ -10,7 +10,7 @@ from torch import Tensor
 
 from akgp.retrieval.flat import row_starts
 from akgp.retrieval.graph import Graph
-from akgp.retrieval.neighbours import single
+from akgp.retrieval.neighbours import dot_products, single
 
 GRID_STEP = 2.0**-11  # float32 then holds exactly every sum below 4, as those of unit vectors are
 
@@ -22,7 +22,7 @@ def on_grid(vectors: Tensor) -> Tensor:
 
 def products(queries: Tensor, rounded: Tensor) -> np.ndarray:
     """[..., size] and [vectors, size] -> [..., vectors]. `rounded` comes from `on_grid`."""
-    return (on_grid(queries).to(rounded.device) @ rounded.T).cpu().numpy()
+    return dot_products(on_grid(queries).to(rounded.device), rounded).cpu().numpy()
 
 
 def vectors_of(graph: Graph, entities: np.ndarray) -> Tensor:

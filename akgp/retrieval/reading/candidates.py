@@ -210,9 +210,7 @@ class CandidateFinder:
         return tuple(names or loosely_named(read.encoded, encoded))
 
     def _is_value(self, entity: int, route: Route) -> bool:
-        return (
-            route[-1] ^ 1 in self.facts.targets_of(entity) if route else bool(self._graph.is_subject[entity])
-        )
+        return bool(self.facts.targets(entity, route[-1] ^ 1) if route else self._graph.is_subject[entity])
 
     def _compared(
         self, asking: Asking, route: Route, sightings: Sequence[Sighting], spoken_of: list[int]

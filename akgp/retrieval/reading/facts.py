@@ -1,5 +1,6 @@
 """An entity's facts by relation, one or two hops away."""
 
+from collections.abc import Sequence
 from functools import cached_property, lru_cache
 from itertools import islice
 
@@ -12,6 +13,7 @@ from akgp.retrieval.mentions import MENTIONS
 from akgp.retrieval.reading.relations import NAME, Relation
 
 MOST_VALUES = 128  # read from one entity by one relation; a hub has thousands
+FORWARDS, BACKWARDS = 0, 1  # the last bit of a relation's number
 REMEMBERED = 4096  # routes and relations
 REMEMBERED_ENTITIES = 1 << 15  # more, since a second hop meets many
 
@@ -26,16 +28,20 @@ class FactTable:
         self._starts, self._relation, self._target = edges.starts, edges.relation, edges.target
         numbers = {name: number for number, name in enumerate(graph.relations)}
         self._mentions, self._called = numbers.get(MENTIONS, -1), numbers.get(IS_CALLED, -1)
-        self.targets_of = lru_cache(REMEMBERED_ENTITIES)(self._targets_of)
+        self._table = lru_cache(REMEMBERED_ENTITIES)(self._by_relation)
         self._name_of = lru_cache(REMEMBERED_ENTITIES)(graph.names.__getitem__)
         self.routes_of = lru_cache(REMEMBERED)(self._routes_of)
         self.follow = lru_cache(REMEMBERED)(self._follow)
         self.relation = lru_cache(REMEMBERED)(self._described)
 
+    def targets(self, entity: int, relation: int) -> Sequence[int]:
+        """In ascending order."""
+        return self._table(entity, relation % 2).get(relation, ())
+
     def values(self, entity: int, route: Route) -> list[str]:
         if not route:
             return [self._name_of(entity)]
-        if route[0] not in self.targets_of(entity):
+        if not self.targets(entity, route[0]):
             return []
         return [self._name_of(path[-1][2]) for path in self.follow(entity, route)]
 
@@ -64,26 +70,26 @@ class FactTable:
     def _is_asked_for(self, relation: int) -> bool:
         return relation // 2 not in (self._mentions, self._called)
 
-    def _targets_of(self, entity: int) -> dict[int, list[int]]:
-        """By relation. Both are in ascending order."""
+    def _by_relation(self, entity: int, direction: int) -> dict[int, list[int]]:
+        """Each direction is read apart, since a second hop needs none of the many facts that end in a hub."""
         edges = slice(self._starts[entity], self._starts[entity + 1])
         relations, targets = self._relation[edges], self._target[edges]
-        if len(relations) > MOST_VALUES:
-            kept = rank_within(relations) < MOST_VALUES
-            relations, targets = relations[kept], targets[kept]
+        kept = np.flatnonzero(relations & 1 == direction)
+        if len(kept) > MOST_VALUES:
+            kept = kept[rank_within(relations[kept]) < MOST_VALUES]
         found: dict[int, list[int]] = {}
-        for relation, target in sorted(zip(relations.tolist(), targets.tolist(), strict=True)):
+        for relation, target in sorted(zip(relations[kept].tolist(), targets[kept].tolist(), strict=True)):
             found.setdefault(relation, []).append(target)
         return found
 
     def _routes_of(self, entity: int) -> list[Route]:
         """A second hop runs with its fact. Against it, it would reach everything that shares a value."""
-        firsts = self.targets_of(entity)
+        firsts = dict(sorted((self._table(entity, FORWARDS) | self._table(entity, BACKWARDS)).items()))
         seconds = [
             (first, second)
             for first, middles in firsts.items()
-            for second in sorted(set[int]().union(*map(self.targets_of, middles)))
-            if second % 2 == 0 and second != first ^ 1 and self._is_asked_for(second)
+            for second in sorted(set[int]().union(*(self._table(m, FORWARDS) for m in middles)))
+            if second != first ^ 1 and self._is_asked_for(second)
         ]
         return [*((first,) for first in firsts if self._is_asked_for(first)), *seconds]
 
@@ -91,13 +97,13 @@ class FactTable:
         if not route:
             return []
         first, last = route[0], route[-1]
-        targets = self.targets_of(entity).get(first, ())
+        targets = self.targets(entity, first)
         if len(route) == 1:
             return [((entity, first, target),) for target in targets]
         paths = (
             ((entity, first, middle), (middle, last, end))
             for middle in targets
-            for end in self.targets_of(middle).get(last, ())
+            for end in self.targets(middle, last)
         )
         return list(islice(paths, MOST_VALUES))
 
