@@ -5,7 +5,6 @@ leaves that database broken. This one keeps its tables in memory and starts whil
 """
 
 import asyncio
-import gc
 import os
 import socket
 import subprocess
@@ -13,6 +12,8 @@ import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+
+from akgp.garbage import collect_garbage_seldom
 
 _SETTINGS = {
     "PREFECT_SERVER_DATABASE_CONNECTION_URL": "sqlite+aiosqlite:///:memory:",
@@ -59,6 +60,6 @@ def _exit_with_parent() -> None:
 
 
 if __name__ == "__main__":
-    gc.set_threshold(200_000)  # starting is mostly imports, which make little garbage
+    collect_garbage_seldom()
     threading.Thread(target=_exit_with_parent, daemon=True).start()
     asyncio.run(_serve(socket.socket(fileno=int(sys.argv[1]))))

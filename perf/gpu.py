@@ -5,7 +5,6 @@ by itself, so both sides write the same number of tokens. Each question has a ma
 COCO's usual size. `--smoke` uses tiny models, and needs no GPU.
 """
 
-import gc
 import tempfile
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -18,7 +17,6 @@ import numpy as np
 import torch
 from PIL import Image
 
-from akgp.cli import YOUNG_OBJECTS
 from akgp.datasets.dataset import write_dataset
 from akgp.datasets.example import Example, Part, Query, Task
 from akgp.datasets.splits import with_validation
@@ -102,7 +100,6 @@ def _whole_run(folder: Path, config: FeatureConfig, queries: list[Query], names:
     snapshot = snapshot_from_facts(facts, folder / "snapshot")
     spec = RunSpec(dataset.folder, snapshot.folder, "made-up", "full", 0, Settings(features=config))
     import_module("akgp.systems.trained")
-    gc.set_threshold(YOUNG_OBJECTS)  # as the command line does
     with cold_cache():
         seconds, _ = timed(lambda: execute(spec, RunStore(folder / "runs")))
     size = f"a whole run: {len(queries):,} questions, {len(names):,} entities, {len(facts):,} facts"

@@ -8,6 +8,8 @@ from contextlib import redirect_stdout
 from dataclasses import dataclass
 from typing import TypeVar
 
+from akgp.garbage import collect_garbage_seldom
+
 T = TypeVar("T")
 
 
@@ -30,6 +32,7 @@ class Row:
 
 def rows_of(case: str, smoke: bool, as_json: bool = False) -> list[Row]:
     """Each is printed when it is ready, so a long case that fails late has not run in vain."""
+    collect_garbage_seldom()
     rows, out = [], sys.stderr if as_json else sys.stdout
     with redirect_stdout(sys.stderr):  # what a case prints would spoil `--json`
         for row in importlib.import_module(f"perf.{case}").measure(smoke):

@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from akgp.garbage import collect_garbage_seldom
 from tests.workspace.warm import skip_disk_flushes
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
@@ -15,7 +16,7 @@ SLOWEST = ("test_tutorial.py", "flows", "app", "workspace", "released", "serving
 
 
 def pytest_configure():
-    gc.set_threshold(200_000)  # as the command line does: imports make many objects and little garbage
+    collect_garbage_seldom()
     skip_disk_flushes()
 
 

@@ -25,8 +25,7 @@ from akgp.cli.benchmarks import download, score
 from akgp.cli.graph import graph
 from akgp.errors import AkgpError, UnavailableError
 from akgp.full_disk import full_disk_explained
-
-YOUNG_OBJECTS = 200_000  # between collections: imports make many objects and little garbage
+from akgp.garbage import collect_garbage_seldom
 
 cli = typer.Typer(
     help="Find out whether a knowledge graph makes your vision-language model better.",
@@ -68,8 +67,8 @@ cli.add_typer(studies.invite, name="invite")
 
 def main() -> None:
     """A passing fault has its own exit status, so that a scheduler knows to try again."""
-    gc.set_threshold(YOUNG_OBJECTS)
-    atexit.register(gc.freeze)  # and collecting them at exit frees nothing that the exit would not
+    collect_garbage_seldom()
+    atexit.register(gc.freeze)  # collecting at exit frees nothing that the exit would not
     sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
     warnings.filterwarnings("ignore", "`torch.jit.script` is deprecated")  # importing PyG calls it
     try:

@@ -10,6 +10,7 @@ from multiprocessing import get_context
 from typing import TypeVar
 from unittest.mock import patch
 
+from akgp.garbage import collect_garbage_seldom
 from perf.timing import timed
 
 T = TypeVar("T")
@@ -44,7 +45,7 @@ def _import(module: str) -> None:
 
 @contextmanager
 def peer_process() -> Iterator[PeerProcess]:
-    with ProcessPoolExecutor(1, get_context("spawn")) as executor:
+    with ProcessPoolExecutor(1, get_context("spawn"), collect_garbage_seldom) as executor:
         with patch.dict(os.environ, ENVIRONMENT):
             executor.submit(os.getpid).result()  # starts it
         yield PeerProcess(executor)

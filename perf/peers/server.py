@@ -21,6 +21,7 @@ from fastapi import FastAPI, Form, UploadFile
 
 from akgp.encoders.config import FeatureConfig
 from akgp.encoders.hub import resolve
+from akgp.garbage import collect_garbage_seldom
 from akgp.serving.server import listen, url_of
 from perf.peers.encoders import Encoder
 from perf.shop import read_products
@@ -97,6 +98,7 @@ def create_api(table: Table) -> FastAPI:
 
 
 if __name__ == "__main__":
+    collect_garbage_seldom()
     with listen("127.0.0.1", 0, key=None) as listener:
         api = create_api(Table(Path(sys.argv[1]), FeatureConfig()))
         print(f"Serving at {url_of(listener)}", flush=True)

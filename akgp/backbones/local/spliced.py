@@ -140,10 +140,10 @@ class SplicedRunner(Runner):
         colours = [processor.image_mean, processor.image_std] if processor.do_normalize else [[0], [1]]
         mean, deviation = torch.tensor(colours, device=self.device)[..., None, None]
 
+        unscaled = {"do_rescale": False, "do_normalize": False, "return_tensors": "np", **self.tiling}
+
         def pixels(name: str) -> np.ndarray:
-            return processor([picture(name)], do_rescale=False, do_normalize=False, **self.tiling)[
-                "pixel_values"
-            ]
+            return processor([picture(name)], **unscaled)["pixel_values"]
 
         def tokens(batch: list[np.ndarray]) -> list[bytes]:
             plain = torch.from_numpy(np.concatenate(batch)).to(self.device)

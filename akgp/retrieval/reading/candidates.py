@@ -14,7 +14,7 @@ from akgp.datasets.example import Query
 from akgp.phrases import words
 from akgp.retrieval.products import top
 from akgp.retrieval.reading.clauses import Form
-from akgp.retrieval.reading.facts import REMEMBERED, FactTable, Route
+from akgp.retrieval.reading.facts import FactTable, Route
 from akgp.retrieval.reading.guesses import Guesses
 from akgp.retrieval.reading.interpretation import Asking
 from akgp.retrieval.reading.naming import loosely_named, named_entities, spelt_values
@@ -37,6 +37,7 @@ ROUTES = 5  # whose answers are worked out
 OWN_ROUTES, OTHER_ROUTES = 48, 10  # that are scored: a catalogue's columns, and all else
 ROUTE_SOURCES = 3  # the likeliest entities of a picture, whose routes are considered
 PAIRED_ENTITIES = 6  # for each of two pictures, since every pair is tried
+ENCODED_ROUTES = 1024  # that are kept from batch to batch, each with the vectors of its values
 _WEIGHTS = torch.tensor(RELATION_WEIGHTS)
 
 
@@ -121,7 +122,7 @@ class CandidateFinder:
         return dict(zip(distinct, self._graph.encoder.sentences(distinct).astype(np.float32), strict=True))
 
     def _encode(self, routes: Sequence[Route]) -> None:
-        if len(self._encoded) > REMEMBERED:
+        if len(self._encoded) > ENCODED_ROUTES:
             self._encoded.clear()
         new = {route: self.facts.hops(route) for route in dict.fromkeys(routes) if route not in self._encoded}
         vectors = self._vectors([text for hops in new.values() for text in texts_of(hops)])
