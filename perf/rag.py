@@ -10,6 +10,7 @@ import tempfile
 from functools import partial
 from pathlib import Path
 
+from akgp.backbones.config import PromptingConfig
 from akgp.encoders.config import FeatureConfig
 from akgp.encoders.hub import resolve
 from perf.answering import SMOLVLM
@@ -22,11 +23,9 @@ from perf.timing import Row, timed
 
 SMALL = 4  # products, and photos to ask about
 PHOTOS = 40  # asked about in the large input, which has the whole catalogue
-PICTURE_BATCHES, PROMPT_BATCHES = (
-    (1, 4, 8, 16),
-    (1, 2, 4, 8),
-)  # that the peer chooses from, before it is timed
-PROBE_TEXT = "fact: value\n" * 8 + "What is this?"
+PICTURE_BATCHES = (1, 4, 8, 16)  # the peer chooses from these and the next, before it is timed
+PROMPT_BATCHES = (1, 2, 4, 8)
+PROBE_TEXT = "fact: value\n" * PromptingConfig().facts + "What is this?"
 
 
 def measure(smoke: bool) -> list[Row]:

@@ -23,7 +23,7 @@ class FeatureConfig(Schema):
     precision: Precision = "auto"  # bf16 and int8 where the hardware has them
     crops: bool = False  # also encode four corners of each picture, at five times the cost
     concepts: PositiveInt = 2000  # entities scored against each picture directly
-    exact_entities: PositiveInt = EXACT_ENTITIES  # a graph with more is searched approximately
+    exact_entities: PositiveInt = EXACT_ENTITIES  # a graph with more is searched approximately on a CPU
     prompt: str = Field("{}", pattern=r"\{\}")  # how a concept is worded for `vision`
 
     @model_validator(mode="after")

@@ -19,6 +19,7 @@ from akgp.errors import InputError
 from akgp.pictures.opening import OpenPicture
 
 GRID = 3  # regions along each side
+CORNERS = 4
 CROP = 0.6  # a corner crop's share of each side
 PICTURES_AT_ONCE = {"cpu": 1, "mps": 16, "cuda": 128}
 PHRASES_AT_ONCE = {"cpu": 8, "mps": 128, "cuda": 512}
@@ -46,7 +47,7 @@ class PictureEncoder(FrozenModel):
         """[pictures, views, size]: the whole picture, its regions, then any crops. Fill them first."""
         views = self._pictures.array(names).reshape(len(names), 1 + GRID**2, -1)
         if crops:
-            return np.concatenate([views, self._crops.array(names).reshape(len(names), 4, -1)], axis=1)
+            return np.concatenate([views, self._crops.array(names).reshape(len(names), CORNERS, -1)], axis=1)
         return views
 
     def phrases(self, texts: Sequence[str]) -> np.ndarray:
@@ -72,7 +73,8 @@ class PictureEncoder(FrozenModel):
             return b"".join(view.resize((side, side), resample).tobytes() for view in views)
 
         pool = partial(self._pool, side=side, regions=not crops)
-        return in_batches_ahead(pixels, pool, names, PICTURES_AT_ONCE[device.type], device)
+        size = max(PICTURES_AT_ONCE[device.type] // (CORNERS if crops else 1), 1)
+        return in_batches_ahead(pixels, pool, names, size, device)
 
     def encode_phrases(self, texts: list[str]) -> Iterator[bytes]:
         """SigLIP was trained on lower-case text padded to full length, and fails on anything else."""

@@ -9,7 +9,7 @@ from torch import Tensor
 from akgp.retrieval.flat import ABSENT, pair
 
 SCORES_AT_ONCE = 1 << 25
-ROWS_AT_ONCE = {"cpu": 2048, "cuda": 1 << 17}  # in single precision, they fit a processor's cache
+ROWS_AT_ONCE = {"cpu": 2048, "cuda": 1 << 17}  # on a processor, they fit its cache as floats
 GPU_SHARE = 0.1  # of its memory, which the vectors may take
 FEWEST_FOR_ONEDNN = 256  # vectors; fewer would not repay building its kernel
 

@@ -136,9 +136,8 @@ def parquet_may_hold(path: Path, pattern: str) -> bool:
     with _opened_parquet(path) as file:
         schema = file.schema_arrow
         texts = [field.name for field in schema if field.type in (pa.string(), pa.large_string())]
-        if _class_names(path, schema) or sum(map(pa.types.is_primitive, schema.types)) + len(texts) < len(
-            schema
-        ):
+        numbers = sum(map(pa.types.is_primitive, schema.types))
+        if len(texts) + numbers < len(schema) or _class_names(path, schema):
             return True
         columns = (
             cells for batch in file.iter_batches(SEARCHED_BATCH, columns=texts) for cells in batch.columns

@@ -13,7 +13,7 @@ import torch
 from torch.nn.functional import normalize
 
 from akgp.datasets.example import Example, Part
-from akgp.encoders.pictures import GRID
+from akgp.encoders.pictures import CORNERS, GRID
 from akgp.hashing import hash_bytes
 from akgp.knowledge.fact import DESCRIBED_AS
 from akgp.quantities import parse_quantity
@@ -28,7 +28,6 @@ CHOICES = 4
 COMPANY = 3  # other things in an imagined picture, at most
 NOISE = 1.0  # in an imagined picture, beside the length of its subject's vector
 NOISE_SOURCES = 32  # concepts that are mixed into that noise
-CROPS = 4
 PARAPHRASES = 4  # the closest names, among which a value's other wording is drawn
 
 # How often each kind of question is made. A catalogue's picture shows one thing, so none asks which.
@@ -190,7 +189,7 @@ class ExampleMaker:
     def _imagined(self, entity: int) -> torch.Tensor:
         """[views, size]: the entity among a few others, blurred to be as hard to see as in a photo."""
         noise, perception = self._noise, self._index.perception
-        views = 1 + GRID**2 + CROPS * perception.config.crops
+        views = 1 + GRID**2 + CORNERS * perception.config.crops
         company = 0 if self._graph.is_catalogued[entity] else self._random.randint(0, COMPANY)
         others = torch.randint(len(self._vectors), (company + NOISE_SOURCES,), generator=noise)
         things = torch.cat([self._vectors[self._concepts[entity]][None], self._vectors[others[:company]]])

@@ -177,6 +177,22 @@ def test_a_job_cut_within_a_batch_ends_the_same(configs, monkeypatch):
     assert backbone_answers(config, queries(), picture, Task.ANSWER) == whole
 
 
+@pytest.mark.skipif(torch.cuda.is_available(), reason="a GPU takes one batch at a time")
+@pytest.mark.parametrize(("cores", "sizes"), [(2, [2, 1, 2, 1]), (8, [3, 3])])
+def test_cores_share_the_prompts_where_there_are_enough_and_guess_as_one_does(configs, cores, sizes):
+    backbone, prompts, before = opened(configs["smolvlm"]), queries(1) + queries(2), torch.get_num_threads()
+    alone = {prompt: backbone.guess([prompt], Task.ANSWER, ())[0][0] for prompt in prompts}
+    torch.set_num_threads(cores)
+    try:
+        batches = [batch for count in (1, 2) for batch in backbone.batches(queries(count))]
+        guessed = list(backbone.guess_all(batches, Task.ANSWER, ()))
+    finally:
+        torch.set_num_threads(before)
+    assert list(map(len, batches)) == sizes
+    for batch, rows in zip(batches, guessed, strict=True):
+        assert [row[0].text for row in rows] == [alone[prompt].text for prompt in batch]
+
+
 def test_markup_in_a_question_stays_text(configs):
     backbone = opened(configs["smolvlm"])
     hostile, harmless = (backbone.chat(Query(("red",), text)) for text in (TEXTS[2], "Red?"))

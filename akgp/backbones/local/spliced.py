@@ -47,9 +47,10 @@ class SplicedRunner(Runner):
         return max(1, min(most, most * STATES_IN_PROMPT // states))
 
     def batches(self, prompts: Collection[Query]) -> list[list[Query]]:
-        """Each of a processor's cores takes one, and together they stay within `batch_size`."""
-        together = min(len(prompts), self.batch_size)
-        return list(in_batches(prompts, math.ceil(together / worker_count(self.device))))
+        """Where there are enough for each core to take one, together they stay within `batch_size`."""
+        workers = worker_count(self.device)
+        split = list(in_batches(prompts, math.ceil(min(len(prompts), self.batch_size) / workers)))
+        return split if len(split) >= workers else super().batches(prompts)
 
     def guess_all(
         self, batches: Sequence[list[Query]], task: Task, labels: Sequence[str]
