@@ -50,7 +50,7 @@ def test_the_benchmark_of_ablation_is_in_the_url(shop, visit):
 def test_the_run_that_was_clicked_follows_from_page_to_page(shop, visit):
     page = visit(shop.url)
     row(page, "encoder").get_by_role("link").click()
-    expect(page.locator("dl")).to_contain_text(shop.runs["encoder"])
+    expect(page.locator("dl")).to_contain_text([shop.runs["encoder"]])
     for title in ("Examples", "Ablation", "Examples"):
         go(page, title)
     expect(dropdown(page, "Run")).to_have_value(re.compile(shop.runs["encoder"][:8]))
@@ -64,7 +64,7 @@ def test_an_unknown_id_says_so_and_shows_nothing_in_its_place(shop, visit):
     settle(page)
     expect(page.locator(".figures")).to_have_count(0)
     pick(page, "Run", "encoder")
-    expect(page.locator("dl")).to_contain_text(shop.runs["encoder"])
+    expect(page.locator("dl")).to_contain_text([shop.runs["encoder"]])
 
     for path in (
         "examples?example=",

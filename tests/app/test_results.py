@@ -26,7 +26,9 @@ def test_the_leaderboard_marks_the_oracle_noise_backbones_and_the_study_behind_a
 def test_a_run_with_other_settings_is_named_by_them_and_not_called_replaced(shop, visit):
     page = visit(f"{shop.url}/run")
     pick(page, "Run", "training.learning_rate=0.1")
-    expect(page.locator("dl")).to_contain_text("not named by params.yaml: it has training.learning_rate=0.1")
+    expect(page.locator("dl")).to_contain_text(
+        ["not named by params.yaml: it has training.learning_rate=0.1"]
+    )
     expect(page.locator(".command")).to_have_text(f"akgp reproduce {shop.runs['tried']}")
     expect(page.get_by_text("replaced")).to_have_count(0)
 
@@ -79,7 +81,8 @@ def test_promoting_and_rolling_back(shop, visit):
     try:
         for variant in ("encoder", "retrieval"):
             pick(page, "Run", variant)
-            expect(page.locator("dl")).to_contain_text(shop.runs[variant])
+            # As a list, it waits until the last run's details have gone too.
+            expect(page.locator("dl")).to_have_text([re.compile(shop.runs[variant])])
             promote.click()
             shown(page, re.compile(f"In service: {variant}@toy.*promoted"))
         roll_back.dblclick()

@@ -68,7 +68,7 @@ def test_pages_say_what_to_do_until_runs_arrive_and_then_show_them(clone, visit,
     for title in ("Leaderboard", "Examples", "Run"):
         go(page, title)
         expect(page.locator(".notice")).to_contain_text("no test questions, so there is no score")
-    expect(page.locator("dl")).to_contain_text(unscored.record.id)
+    expect(page.locator("dl")).to_contain_text([unscored.record.id])
     expect(page.locator(".figures")).not_to_contain_text("Score")
     go(page, "Ask")
     shown(page, "Answers come from lookup@toy")
@@ -79,7 +79,7 @@ def test_pages_say_what_to_do_until_runs_arrive_and_then_show_them(clone, visit,
     go(page, "Ablation")
     expect(row(page, "no-graph")).to_be_visible()
     go(page, "Run")
-    expect(page.locator("dl")).to_contain_text(full.record.id)
+    expect(page.locator("dl")).to_contain_text([full.record.id])
     go(page, "Examples")
     shown(page, f"1 to 5 of {TEST} examples")
     expect(page.get_by_role("img", name="The picture")).to_have_count(5)
