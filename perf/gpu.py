@@ -61,7 +61,7 @@ def measure(smoke: bool) -> Iterator[Row]:
             replace(row, case="gpu") for row in compare(config, pictures, texts, ["transformers"], process)
         )
         yield _whole_run(folder, config, queries, names)
-        yield from _answers(folder / "smolvlm", queries, [4] if smoke else [64, 128, 256], process)
+        yield from _answers(folder / "smolvlm", queries, [4] if smoke else [128, 256, 512, 1024], process)
 
 
 def _answers(model: Path, queries: list[Query], batch_sizes: list[int], process: PeerProcess) -> list[Row]:
