@@ -1,7 +1,7 @@
 """The commonest kind of sentence encoder, a BERT whose tokens are averaged, run without transformers."""
 
 from collections.abc import Iterator, Sequence
-from itertools import accumulate, chain
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +14,7 @@ from akgp.encoders.checked import incomplete
 from akgp.encoders.hub import MODULES, Pretrained
 from akgp.encoders.layers import FeedForward, Weights, by_head
 from akgp.encoders.parallel import across_cores
+from akgp.grouping import slices
 
 SHAPES = 32  # sizes that a batch may have, since each new one costs the choice of a kernel
 _PLAIN_STEPS = (["Transformer", "Pooling"], ["Transformer", "Pooling", "Normalize"])
@@ -130,8 +131,8 @@ def _batches(ids: list[list[int]], most_tokens: int) -> list[list[Group]]:
 
 def _of(groups: Sequence[Group], states: Tensor) -> Iterator[Tensor]:
     """Each group's part of [tokens, size], as [texts, tokens, size]."""
-    for group, end in zip(groups, accumulate(group.ids.size for group in groups), strict=True):
-        yield states[end - group.ids.size : end].unflatten(0, group.ids.shape)
+    for group, own in zip(groups, slices(group.ids.size for group in groups), strict=True):
+        yield states[own].unflatten(0, group.ids.shape)
 
 
 def _tokenizer(pretrained: Pretrained, most_tokens: int) -> Tokenizer:

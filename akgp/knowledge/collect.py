@@ -4,7 +4,6 @@ import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import accumulate, pairwise, starmap
 from pathlib import Path
 
 import numpy as np
@@ -14,6 +13,7 @@ from tqdm import tqdm
 
 from akgp.errors import InputError
 from akgp.fixes import FIX_LIST, NO_FIXES, Fixes
+from akgp.grouping import slices
 from akgp.knowledge.config import GraphConfig
 from akgp.knowledge.corrections import apply_fixes, fix_statements
 from akgp.knowledge.fact import Fact
@@ -73,7 +73,7 @@ class Collected:
         return self.paths[np.searchsorted(ends, index, side="right")]
 
     def rows_of_sources(self) -> list[slice]:
-        return _slices([source.facts for source in self.sources])
+        return slices(source.facts for source in self.sources)
 
     @cached_property
     def merged(self) -> Merged:
@@ -111,7 +111,7 @@ def collect(config: GraphConfig, fixes: Fixes = NO_FIXES) -> Collected:
     facts = facts.append_column("unlabelled", pa.array(_unlabelled(facts, ends, terms)))
     sources = [
         _source(file, formats[file].name if file in formats else "accepted fixes", facts[rows], terms)
-        for file, rows in zip(files, _slices(list(map(len, stated))), strict=True)
+        for file, rows in zip(files, slices(map(len, stated)), strict=True)
     ]
     paths = [file.source.path for file in files]
     return Collected(facts, terms, ends, pictures, sources, paths, listing.left_out)
@@ -167,10 +167,6 @@ def _keep_relations(files: Sequence[FileGraph], config: GraphConfig) -> None:
     for file in files:
         unwanted = np.asarray(pc.is_in(file.statements["relation"], dropped), bool)
         file.keep(~unwanted, "facts of relations that were not asked for")
-
-
-def _slices(sizes: Sequence[int]) -> list[slice]:
-    return list(starmap(slice, pairwise(accumulate(sizes, initial=0))))
 
 
 def _facts_of(file: FileGraph) -> pa.Table:

@@ -92,7 +92,7 @@ class Recogniser:
         galleries = [self.gallery.without(name) for name in held_out] or [self.gallery] * len(views)
         matches = self.names.match(views[:, 0], shortlists)
         return [
-            self._sighting(gallery, appearance(own) if len(gallery.entities) else own[0], *match)
+            self._sighting(gallery, appearance(own), *match)
             for gallery, own, match in zip(galleries, views, matches, strict=True)
         ]
 

@@ -170,9 +170,9 @@ class CandidateFinder:
         names_value = likeliest.names_value and not claims
         found = Candidates(question, pictures, sightings, routes, signals[best], fit, names_value, {})
         for places in product(*(range(len(sighting.entities)) for sighting in sightings)):
-            entities = [sighting.entities[place] for sighting, place in zip(sightings, places, strict=True)]
-            names = [self.facts.values(entity, ())[0] for entity in entities]
             first, second = (*places, 0)[:2]
+            entities = found.entities(Cell(first, second, 0))
+            names = [self.facts.values(entity, ())[0] for entity in entities]
             for place, route in enumerate(routes):
                 values, guesses = [self.facts.values(e, route) for e in entities], known[route].guesses
                 if (answers := guesses.asking.answers(values, names)) is not None:

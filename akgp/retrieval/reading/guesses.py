@@ -71,9 +71,13 @@ class Guesses:
         if self._names_a_rival:
             return False
         own = {word for value in values for word in words(value)}
-        if not own.isdisjoint(self._said) and own.issuperset(self._said.intersection(self._proper_words)):
+        if not own.isdisjoint(self._said) and own.issuperset(
+            self._said.intersection(self.asking.question.proper_words)
+        ):
             return False  # it is the value, in the value's own words
-        are_countries = _countries().issuperset([" ".join(self._proper_words), *map(phrase_key, values)])
+        are_countries = _countries().issuperset(
+            [" ".join(self.asking.question.proper_words), *map(phrase_key, values)]
+        )
         are_codes = all(_CODE.search(text) for text in (self.asking.question.text, *values))
         return not are_countries and not are_codes
 
@@ -89,16 +93,12 @@ class Guesses:
     def _said(self) -> set[str]:
         return set(words(self.asking.question.text)) - FILLER - set(self.asking.relation.words)
 
-    @property
-    def _proper_words(self) -> list[str]:
-        return self.asking.question.proper_words
-
     @cached_property
     def _claims_more(self) -> bool:
         """One relation settles only half of `Is it German and in stock?`, or of `Is it Chinese silk?`."""
         question, relation, named = self.asking.question, self.asking.relation, self.asking.named
         own = {*relation.words, *(word for value in named for word in words(value))}
-        proper = set(self._proper_words) - own
+        proper = set(self.asking.question.proper_words) - own
         starts = {word for value in named for word in words(value)[:1]}
         if any(word in proper and following in starts for word, following in pairwise(words(question.text))):
             return True

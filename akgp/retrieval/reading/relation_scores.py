@@ -1,11 +1,12 @@
 """Which relation a question means: the signals by which a relation, or two in a row, is scored."""
 
 from collections.abc import Mapping, Sequence
-from itertools import accumulate, chain, pairwise, starmap
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 
+from akgp.grouping import slices
 from akgp.phrases import words
 from akgp.quantities import Quantity
 from akgp.retrieval.reading.question import KINDS, VAGUE_WORDS, ParsedQuestion
@@ -85,7 +86,7 @@ class EncodedRoute:
         mean_value = np.mean(list(self.values.values()), axis=0) if self.values else np.zeros_like(phrase)
         own = [[vectors[text] for text in _words_of(hop)] for hop in hops]
         self.vectors = np.stack([outright, phrase, mean_value, *chain.from_iterable(own)])
-        self.words_of_hops = list(starmap(slice, pairwise(accumulate(map(len, own), initial=0))))
+        self.words_of_hops = slices(map(len, own))
 
 
 class EncodedQuestion:
